@@ -1,0 +1,59 @@
+import type * as z from 'zod';
+import type { Document, KeyPath } from './documents.ts';
+import { EddError } from './errors.ts';
+import { didYouMean } from './text.ts';
+
+type Issue = z.core.$ZodIssue;
+
+export function formatPath(path: KeyPath): string {
+  const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
+  return steps.join('').replace(/^\./, '');
+}
+
+/** An unknown key usually explains a missing one, and the union branch that got furthest is the one meant. */
+function mostTelling(issues: readonly Issue[]): Issue {
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as Issue);
+  if (issue.code !== 'invalid_union') return issue;
+  const meant = issue.errors
+    .map(mostTelling)
+    .filter((inner) => inner.path.length > 0 || inner.code !== 'invalid_type')
+    .sort((a, b) => b.path.length - a.path.length)[0];
+  return meant ? { ...meant, path: [...issue.path, ...meant.path] } : issue;
+}
+
+/** Zod's error map is the only place that sees which keys an object would have accepted. */
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') {
+    const [key = ''] = issue.keys;
+    const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+    return `unknown key "${key}". ${didYouMean(key, known) ?? ''}`.trim();
+  }
+  return issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined;
+}
+
+/** Parses `value`, or says in one line what is wrong with it and where. */
+export function check<S extends z.ZodType>(
+  schema: S,
+  value: unknown,
+): { ok: true; value: z.output<S> } | { ok: false; path: KeyPath; reason: string; key?: string } {
+  const result = schema.safeParse(value, { error: explain });
+  if (result.success) return { ok: true, value: result.data };
+  const issue = mostTelling(result.error.issues);
+  const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+  return { ok: false, path: issue.path, reason: issue.message.replace(/^Invalid input: /, ''), key };
+}
+
+/** Validates a document, or the `part` of it that stands at a path. Errors name file, line and key. */
+export function validate<S extends z.ZodType>(
+  schema: S,
+  document: Document,
+  part: { path: KeyPath; value: unknown } = { path: [], value: document.value },
+): z.output<S> {
+  const result = check(schema, part.value);
+  if (result.ok) return result.value;
+  const path = [...part.path, ...result.path];
+  throw new EddError('INVALID_FILE', path.length ? `${formatPath(path)}: ${result.reason}` : result.reason, {
+    file: document.file,
+    line: document.lineOf(result.key === undefined ? path : [...path, result.key]),
+  });
+}

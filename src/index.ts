@@ -1,0 +1,1 @@
+export { EddError, isEddError, type Problem } from './core/errors.ts';

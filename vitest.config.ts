@@ -1,0 +1,16 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name: string, include: string[], testTimeout: number) => ({
+  test: { name, include, testTimeout, hookTimeout: testTimeout, setupFiles: ['test/support/isolate.ts'] },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/build.ts'],
+    projects: [
+      project('unit', ['src/**/*.test.{ts,tsx}'], 30_000),
+      project('e2e', ['test/*.test.ts'], 60_000),
+      project('integration', ['test/integration/**/*.test.ts'], 180_000),
+    ],
+  },
+});
