@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import { EddError, messageOf } from './errors.ts';
 import { readText } from './files.ts';
 import { requireLazily } from './package.ts';
@@ -11,6 +12,11 @@ export interface Document {
   /** The line of the value at `path`, or of its nearest parent. Slow: for error messages only. */
   lineOf(path: KeyPath): number | undefined;
 }
+
+type JsonNode = import('jsonc-parser').Node;
+
+/** Far above real files, and far below what overflows the stack of code that walks a value. */
+const MAX_DEPTH = 100;
 
 const jsonc = (): typeof import('jsonc-parser') => requireLazily('jsonc-parser');
 const yaml = (): typeof import('yaml') => requireLazily('yaml');
@@ -27,42 +33,129 @@ function nearestLine(text: string, path: KeyPath, offsetOf: (path: KeyPath) => n
   return 1;
 }
 
-function jsonSyntaxError(text: string, file: string, firstLine: number, cause: unknown): EddError {
-  const errors: import('jsonc-parser').ParseError[] = [];
-  jsonc().parse(text, errors, { disallowComments: true });
-  const [first] = errors;
-  const reason = first
-    ? jsonc()
-        .printParseErrorCode(first.error)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase()
-    : messageOf(cause);
-  return new EddError('INVALID_JSON', text.trim() ? `Not valid JSON: ${reason}.` : 'The file is empty.', {
-    file,
-    line: firstLine - 1 + lineAt(text, first?.offset ?? 0),
-    hint: text.trim() ? 'JSON takes straight double quotes, and no comments or trailing commas.' : undefined,
-    cause,
-  });
+function tooDeep(file: string, line: number): EddError {
+  return new EddError('TOO_DEEP', `Values are nested more than ${MAX_DEPTH} deep.`, { file, line });
+}
+
+/** Counts the keys of every object in `value`. Past the nesting limit, which a cycle reaches too, it is Infinity. */
+function countKeys(value: unknown, depth = 1): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depth > MAX_DEPTH) return Infinity;
+  const items = Array.isArray(value) ? value : Object.values(value);
+  let count = items === value ? 0 : items.length;
+  for (let i = 0; i < items.length && count < Infinity; i++) count += countKeys(items[i], depth + 1);
+  return count;
+}
+
+/** At least as many as the keys that a JSON text spells out. */
+function countKeyEnds(text: string): number {
+  const keyEnd = /(?<![^\\]\\)"\s*:/g;
+  let count = 0;
+  while (keyEnd.test(text)) count++;
+  return count;
+}
+
+/** The first key that `JSON.parse` lets overwrite another value. */
+function findRepeatedKey(node: JsonNode | undefined, text: string): JsonNode | undefined {
+  const seen = new Map<string, string>();
+  for (const child of node?.children ?? []) {
+    if (child.type === 'property') {
+      const [key, value] = child.children as [JsonNode, JsonNode];
+      const written = text.slice(value.offset, value.offset + value.length);
+      if ((seen.get(key.value) ?? written) !== written) return key;
+      seen.set(key.value, written);
+    }
+    const inner = child.children && findRepeatedKey(child, text);
+    if (inner) return inner;
+  }
+  return undefined;
+}
+
+/** Where `text` first stops being JSON, or first nests too deep to say. */
+function jsonFault(text: string, file: string, firstLine: number): EddError | undefined {
+  let depth = 0;
+  const enter = (_offset: number, _length: number, line: number): void => {
+    if (++depth > MAX_DEPTH) throw tooDeep(file, firstLine + line);
+  };
+  const leave = (): void => void depth--;
+  const onError = (code: number, _offset: number, _length: number, line: number): never => {
+    const reason = jsonc()
+      .printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new EddError('INVALID_JSON', `Not valid JSON: ${reason}.`, {
+      file,
+      line: firstLine + line,
+      hint: 'JSON takes straight double quotes, and no comments or trailing commas.',
+    });
+  };
+  try {
+    const visitor = {
+      onObjectBegin: enter,
+      onArrayBegin: enter,
+      onObjectEnd: leave,
+      onArrayEnd: leave,
+      onError,
+    };
+    jsonc().visit(text, visitor, { disallowComments: true });
+    return undefined;
+  } catch (fault) {
+    return fault as EddError;
+  }
 }
 
 /** `firstLine` is where `text` starts in `file`, when it is only a part of it. */
 export function parseJson(text: string, file: string, firstLine = 1): Document {
+  const place = { file, line: firstLine };
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw jsonSyntaxError(text, file, firstLine, cause);
+    if (!text.trim()) throw new EddError('INVALID_JSON', 'The file is empty.', place);
+    throw (
+      jsonFault(text, file, firstLine) ??
+      new EddError('INVALID_JSON', `Not valid JSON: ${messageOf(cause)}.`, place)
+    );
   }
-  let tree: import('jsonc-parser').Node | undefined;
-  const offsetOf = (path: KeyPath): number | undefined => {
-    tree ??= jsonc().parseTree(text);
-    return tree && jsonc().findNodeAtLocation(tree, path as (string | number)[])?.offset;
-  };
+  let parsed: JsonNode | undefined;
+  const tree = (): JsonNode => (parsed ??= jsonc().parseTree(text) as JsonNode);
+
+  const keys = countKeys(value);
+  if (keys !== countKeyEnds(text)) {
+    const fault = jsonFault(text, file, firstLine);
+    if (fault) throw fault;
+    const repeated = findRepeatedKey(tree(), text);
+    if (repeated) {
+      throw new EddError(
+        'DUPLICATE_KEY',
+        `"${repeated.value}" is given twice, so its first value would be lost.`,
+        {
+          file,
+          line: firstLine - 1 + lineAt(text, repeated.offset),
+          hint: 'Keep one of them, or put both values in one list.',
+        },
+      );
+    }
+  }
+  const offsetOf = (path: KeyPath): number | undefined =>
+    jsonc().findNodeAtLocation(tree(), path as (string | number)[])?.offset;
   return { file, value, lineOf: (path) => firstLine - 1 + nearestLine(text, path, offsetOf) };
 }
 
+/** A list with a value for each line. Blank lines and lines that start with `//` or `#` hold none. */
+export function parseJsonLines(text: string, file: string): Document {
+  const value: unknown[] = [];
+  const lines: number[] = [];
+  text.split('\n').forEach((line, index) => {
+    if (/^\s*($|\/\/|#)/.test(line)) return;
+    value.push(parseJson(line, file, index + 1).value);
+    lines.push(index + 1);
+  });
+  return { file, value, lineOf: ([index]) => lines[index as number] ?? 1 };
+}
+
 export function parseYaml(text: string, file: string, firstLine = 1): Document {
-  const parsed = yaml().parseDocument(text, { prettyErrors: false });
+  const parsed = yaml().parseDocument(text, { prettyErrors: false, logLevel: 'error' });
   const invalid = (reason: string, offset: number): EddError =>
     new EddError('INVALID_YAML', `Not valid YAML: ${reason}.`, {
       file,
@@ -72,17 +165,25 @@ export function parseYaml(text: string, file: string, firstLine = 1): Document {
   if (error) throw invalid(error.message, error.pos[0]);
   const offsetOf = (path: KeyPath): number | undefined =>
     (parsed.getIn(path, true) as import('yaml').Node | undefined)?.range?.[0];
+  let value: unknown;
   try {
-    return {
-      file,
-      value: parsed.toJS(),
-      lineOf: (path) => firstLine - 1 + nearestLine(text, path, offsetOf),
-    };
+    value = parsed.toJS();
   } catch (cause) {
     throw invalid(messageOf(cause), 0);
   }
+  if (countKeys(value) === Infinity) throw tooDeep(file, firstLine);
+  return { file, value, lineOf: (path) => firstLine - 1 + nearestLine(text, path, offsetOf) };
 }
 
 export function readJson(file: string): Document {
   return parseJson(readText(file), file);
+}
+
+/** JSON, JSON Lines or YAML, as the file's extension says. */
+export function parseDocument(text: string, file: string): Document {
+  const extension = extname(file).toLowerCase();
+  if (extension === '.yaml' || extension === '.yml') return parseYaml(text, file);
+  return extension === '.jsonl' || extension === '.ndjson'
+    ? parseJsonLines(text, file)
+    : parseJson(text, file);
 }

@@ -18,7 +18,10 @@ function mostTelling(issues: readonly Issue[]): Issue {
     .map(mostTelling)
     .filter((inner) => inner.path.length > 0 || inner.code !== 'invalid_type')
     .sort((a, b) => b.path.length - a.path.length)[0];
-  return meant ? { ...meant, path: [...issue.path, ...meant.path] } : issue;
+  if (meant) return { ...meant, path: [...issue.path, ...meant.path] };
+  const types = issue.errors.flat().flatMap((inner) => (inner.code === 'invalid_type' ? inner.expected : []));
+  const unexplained = issue.message === 'Invalid input' && types.length > 0;
+  return unexplained ? { ...issue, message: `expected ${[...new Set(types)].join(' or ')}` } : issue;
 }
 
 /** Zod's error map is the only place that sees which keys an object would have accepted. */
@@ -28,7 +31,8 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
     return `unknown key "${key}". ${didYouMean(key, known) ?? ''}`.trim();
   }
-  return issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined;
+  const mistyped = issue.code === 'invalid_type' || issue.code === 'invalid_union';
+  return mistyped && issue.input === undefined ? 'is required' : undefined;
 }
 
 /** Parses `value`, or says in one line what is wrong with it and where. */
@@ -36,9 +40,10 @@ export function check<S extends z.ZodType>(
   schema: S,
   value: unknown,
 ): { ok: true; value: z.output<S> } | { ok: false; path: KeyPath; reason: string; key?: string } {
-  const result = schema.safeParse(value, { error: explain });
+  const result = schema.safeParse(value);
   if (result.success) return { ok: true, value: result.data };
-  const issue = mostTelling(result.error.issues);
+  // An error map slows every parse, so only a value known to be wrong pays for it.
+  const issue = mostTelling((schema.safeParse(value, { error: explain }).error ?? result.error).issues);
   const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
   return { ok: false, path: issue.path, reason: issue.message.replace(/^Invalid input: /, ''), key };
 }
@@ -52,8 +57,19 @@ export function validate<S extends z.ZodType>(
   const result = check(schema, part.value);
   if (result.ok) return result.value;
   const path = [...part.path, ...result.path];
-  throw new EddError('INVALID_FILE', path.length ? `${formatPath(path)}: ${result.reason}` : result.reason, {
+  throw invalidAt(document, path, result.reason, { key: result.key });
+}
+
+/** An error about the value at `path`. With `key`, its line is that of this key of the value. */
+export function invalidAt(
+  document: Document,
+  path: KeyPath,
+  reason: string,
+  { key, hint }: { key?: string; hint?: string } = {},
+): EddError {
+  return new EddError('INVALID_FILE', path.length ? `${formatPath(path)}: ${reason}` : reason, {
     file: document.file,
-    line: document.lineOf(result.key === undefined ? path : [...path, result.key]),
+    line: document.lineOf(key === undefined ? path : [...path, key]),
+    hint,
   });
 }

@@ -1,0 +1,7 @@
+export type {
+  CaseInput,
+  ConversationCaseInput,
+  DirectCaseInput,
+  ExpectInput,
+  TriggerCaseInput,
+} from './form.ts';

@@ -1,0 +1,90 @@
+import { dirname, extname, resolve } from 'node:path';
+import { parseJson, readJson } from '../core/documents.ts';
+import { EddError } from '../core/errors.ts';
+import { isFile, writeAtomic } from '../core/files.ts';
+import { isRecord, prettyJson } from '../core/json.ts';
+import { validate } from '../core/validate.ts';
+import type { CaseKind } from './case.ts';
+import { DEFAULT_THRESHOLDS } from './config.ts';
+import { dialectOf } from './dialects/index.ts';
+import { type CaseInput, EvalsetHead } from './form.ts';
+import { foldQuery } from './identity.ts';
+import { toEvalset } from './read.ts';
+
+export { configPathOf } from './config.ts';
+
+export function defaultConfig(kind: CaseKind): { threshold_accuracy: number } {
+  return { threshold_accuracy: DEFAULT_THRESHOLDS[kind] };
+}
+
+function sortedKeys(_key: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+}
+
+/** Equal for two cases that ask the same thing, whatever they expect. */
+function questionOf(form: CaseInput): string {
+  if ('query' in form) return foldQuery(form.query);
+  if ('input' in form) return JSON.stringify([form.input, form.state ?? {}], sortedKeys);
+  const prompts = (form.turns ?? [form.prompt]).map((turn) =>
+    typeof turn === 'object' ? turn.prompt : turn,
+  );
+  return JSON.stringify([prompts, form.state ?? {}, form.files, form.mock], sortedKeys);
+}
+
+/** A placeholder gives way to a real case of its own sort. */
+function sortOf(form: CaseInput): string {
+  return 'query' in form ? `trigger ${form.should_trigger}` : 'unit';
+}
+
+function checkCases(file: string, evalset: object): void {
+  toEvalset(parseJson(prettyJson(evalset), file), { root: dirname(file) });
+}
+
+function readOwnForm(file: string): { skill?: string; cases: CaseInput[] } | undefined {
+  const document = isFile(file) && extname(file).toLowerCase() === '.json' ? readJson(file) : undefined;
+  if (
+    document
+      ? dialectOf(document.value)?.name !== 'edd' || !isRecord(document.value)
+      : extname(file).toLowerCase() !== '.json'
+  ) {
+    throw new EddError('NOT_EDD_FORM', "Cases can be added only to a JSON evalset in edd's own form.", {
+      file,
+      hint: 'Save them to a new file, such as more.evalset.json.',
+    });
+  }
+  if (!document) return undefined;
+  if (validate(EvalsetHead, document).cases.length > 0) toEvalset(document, { root: dirname(file) });
+  return document.value as { skill?: string; cases: CaseInput[] };
+}
+
+/**
+ * Adds cases to an evalset of edd's own form, or creates it, and returns those that were new.
+ * A case whose id is taken gets a number after it. Nothing is written unless all of the result is valid.
+ */
+export function saveCases(file: string, skill: string, cases: readonly CaseInput[]): CaseInput[] {
+  const path = resolve(file);
+  const evalset = readOwnForm(path) ?? { version: 1, skill, cases: [] };
+  if (cases.length === 0) return [];
+  for (const form of cases) checkCases(path, { version: 1, cases: [form] });
+
+  const replaced = new Set(cases.filter((form) => !form.todo && !form.review).map(sortOf));
+  const kept = evalset.cases.filter((form) => !(form.todo && replaced.has(sortOf(form))));
+  const asked = new Set(kept.map(questionOf));
+  const ids = new Set(kept.map((form) => String(form.id)));
+  const added: CaseInput[] = [];
+  for (const form of cases) {
+    const question = questionOf(form);
+    if (asked.has(question) && !form.todo) continue;
+    if (form.todo && kept.some((other) => other.todo === form.todo && questionOf(other) === question))
+      continue;
+    asked.add(question);
+    let { id } = form;
+    for (let copy = 2; id !== undefined && ids.has(String(id)); copy++) id = `${form.id}-${copy}`;
+    ids.add(String(id));
+    added.push(id === form.id ? form : { ...form, id });
+  }
+  if (added.length > 0) writeAtomic(path, prettyJson({ ...evalset, cases: [...kept, ...added] }));
+  return added;
+}
