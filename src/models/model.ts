@@ -5,6 +5,7 @@ import type { Usage } from '../core/usage.ts';
 /** `data` is base64. */
 export type Part = { text: string } | { mimeType: string; data: string };
 
+/** Never changed once it has been sent: the cache remembers its hash. */
 export interface ToolDeclaration {
   /** Any name. An adapter renames it on the wire where its provider needs that, and renames calls back. */
   name: string;
@@ -90,6 +91,17 @@ export interface Models {
   usage(): Usage;
   /** Why requests now fail at once: no key, a bad key, an unknown model, a daily quota, a cap. */
   stopped(): EddError | undefined;
+  /** US dollars for so many tokens, or null when the model's price is unknown. It needs no key. */
+  estimateCost(inputTokens: number, outputTokens: number, modelId?: string): Promise<number | null>;
+  /** Whether `generate` would answer from the cache. */
+  isCached(request: ModelRequest, options?: CallOptions, modelId?: string): boolean;
+  readonly caps: Caps;
+}
+
+/** The limits in force for one command. `value` is `Infinity` where there is none. */
+export interface Caps {
+  maxCost: { value: number; isDefault: boolean };
+  maxRequests: { value: number; isDefault: boolean };
 }
 
 export interface ModelOptions {

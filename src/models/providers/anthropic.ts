@@ -1,0 +1,142 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { renderPrompt } from '../../core/templates.ts';
+import { noAnswer, unsupported } from '../failure.ts';
+import type { Message, ModelRequest, Part, ProviderTool } from '../model.ts';
+import { type Adapter, type Answer, type Connection, withoutEnvironment } from './adapter.ts';
+import { callId, ownName, PLAIN_NAME, wireName } from './tool-names.ts';
+import { createFetch } from './transport.ts';
+
+/** Anthropic requires a limit, and every current model accepts this one. */
+const DEFAULT_MAX_TOKENS = 32_000;
+
+type Body = Anthropic.MessageCreateParamsNonStreaming & { temperature?: number };
+
+function toBlock(part: Part): Anthropic.ContentBlockParam {
+  if ('text' in part) return { type: 'text', text: part.text };
+  const { mimeType, data } = part;
+  if (mimeType === 'application/pdf')
+    return { type: 'document', source: { type: 'base64', media_type: mimeType, data } };
+  if (!mimeType.startsWith('image/'))
+    throw unsupported('Anthropic', `an attachment of type ${mimeType}`, 'Use a Gemini model.');
+  return { type: 'image', source: { type: 'base64', media_type: mimeType as 'image/png', data } };
+}
+
+function toMessage(message: Message, at: number, all: Message[]): Anthropic.MessageParam {
+  if (message.role === 'user') return { role: 'user', content: message.parts.map(toBlock) };
+  if (message.role === 'tool') {
+    const content = message.results.map(({ call, text, ok }, position) => ({
+      type: 'tool_result' as const,
+      tool_use_id: callId(call, all, at, position),
+      content: text,
+      is_error: !ok,
+    }));
+    return { role: 'user', content };
+  }
+  if (message.native?.provider === 'anthropic') {
+    return { role: 'assistant', content: message.native.content as unknown as Anthropic.ContentBlockParam[] };
+  }
+  const calls = message.calls.map((call, position) => ({
+    type: 'tool_use' as const,
+    id: callId(call, all, at, position),
+    name: wireName(call.name, PLAIN_NAME),
+    input: call.args,
+  }));
+  return {
+    role: 'assistant',
+    content: message.text ? [{ type: 'text', text: message.text }, ...calls] : calls,
+  };
+}
+
+/** The oldest versions of the server tools, which every model that has them accepts. */
+function toServerTool(tool: ProviderTool): Anthropic.ToolUnion {
+  return tool.type === 'web_search'
+    ? { type: 'web_search_20250305', name: 'web_search', max_uses: tool.maxUses }
+    : { type: 'code_execution_20250825', name: 'code_execution' };
+}
+
+/** Anthropic enforces only typed schemas of closed objects. The model is told of any other in words. */
+function toOutput({ system, responseSchema: schema }: ModelRequest): Pick<Body, 'system' | 'output_config'> {
+  if (!schema) return { system: system || undefined };
+  if (!/"additionalProperties":(\{|true)|"\$ref"/.test(JSON.stringify(schema))) {
+    try {
+      const format = { type: 'json_schema', schema: transformJSONSchema(schema) } as const;
+      return { system: system || undefined, output_config: { format } };
+    } catch {
+      // Some part of it has no type.
+    }
+  }
+  return { system: renderPrompt('output-schema', { system, schema }) };
+}
+
+function toBody(request: ModelRequest, model: string): Body {
+  const { messages, tools = [], providerTools = [], temperature, maxTokens = DEFAULT_MAX_TOKENS } = request;
+  if (temperature !== undefined && temperature > 1) {
+    throw unsupported('Anthropic', `a temperature of ${temperature}`, 'Its range is 0 to 1.');
+  }
+  const declared = tools.map(({ name, description, parameters }) => ({
+    name: wireName(name, PLAIN_NAME),
+    description,
+    input_schema: parameters as Anthropic.Tool.InputSchema,
+  }));
+  const all = [...declared, ...providerTools.map(toServerTool)];
+  return {
+    model,
+    max_tokens: maxTokens,
+    messages: messages.map(toMessage),
+    tools: all.length > 0 ? all : undefined,
+    temperature,
+    ...toOutput(request),
+  };
+}
+
+function readReply(
+  { content, usage, stop_reason: reason, model }: Anthropic.Message,
+  request: ModelRequest,
+): Answer {
+  const cached = usage.cache_read_input_tokens ?? 0;
+  const tokens = {
+    input: usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + cached,
+    output: usage.output_tokens,
+    cached,
+    searches: usage.server_tool_use?.web_search_requests ?? 0,
+  };
+  if (reason === 'max_tokens' || reason === 'model_context_window_exceeded')
+    throw noAnswer('cut off', reason, tokens);
+  const paused = reason === 'pause_turn';
+  if (!paused && reason !== 'end_turn' && reason !== 'tool_use')
+    throw noAnswer('other', String(reason), tokens);
+
+  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const calls = content.flatMap((block) =>
+    block.type === 'tool_use'
+      ? { id: block.id, name: ownName(block.name, request, PLAIN_NAME), args: block.input as JsonObject }
+      : [],
+  );
+  if (!paused && calls.length === 0 && (!text || reason === 'tool_use'))
+    throw noAnswer('other', 'the reply is empty', tokens);
+  const sources = content
+    .flatMap((block) =>
+      block.type === 'web_search_tool_result' && Array.isArray(block.content) ? block.content : [],
+    )
+    .map(({ title, url }) => ({ title, url }));
+  const native = { provider: 'anthropic', content: content as unknown as Json };
+  return {
+    message: { role: 'assistant', text, calls, native },
+    modelVersion: model,
+    tokens,
+    sources,
+    paused,
+  };
+}
+
+export async function connect(connection: Connection): Promise<Adapter> {
+  const { url: baseURL, key: apiKey } = connection.endpoint;
+  const fetch = await createFetch(connection);
+  // The transport's own timeout comes first.
+  const timeout = connection.timeoutMs * 2;
+  const client = withoutEnvironment(() => new Anthropic({ baseURL, apiKey, fetch, timeout, maxRetries: 0 }));
+  return async (request, signal) =>
+    readReply(await client.messages.create(toBody(request, connection.name), { signal }), request);
+}
