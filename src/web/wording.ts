@@ -1,0 +1,65 @@
+// What every report says about a run and its cases.
+import type { CaseResult, RunReport } from '../evals/results.ts';
+import { counted, formatCount } from './format.ts';
+
+export type CaseRef = Pick<CaseResult, 'skill' | 'evalset' | 'id'>;
+
+export const NO_SKILL = '(no skill)';
+
+export const VERDICTS: Record<RunReport['status'], string> = {
+  passed: 'Passed',
+  failed: 'Failed',
+  error: 'Incomplete',
+};
+
+export function caseTitle({ skill, id }: CaseRef): string {
+  return skill === null ? id : `${skill} › ${id}`;
+}
+
+export function formatSelected(selected: readonly string[]): string {
+  return selected.join(', ') || NO_SKILL;
+}
+
+/** One line on why a case has its status. */
+export function caseReason(result: CaseResult): string {
+  const failed = result.checks.find((check) => !check.passed);
+  return result.reason?.message ?? (failed ? `${failed.name}: ${failed.detail}` : '');
+}
+
+export function trialsText({ trials = [] }: CaseResult): string {
+  return `${trials.filter((trial) => trial.passed).length} of ${counted(trials.length, 'trial')} passed`;
+}
+
+export function isFlaky({ trials = [] }: CaseResult): boolean {
+  return trials.some((trial) => trial.passed !== trials[0]?.passed);
+}
+
+/** What the skill's code wrote to its console. */
+export function printedText({ timeline = [] }: CaseResult): string {
+  return timeline.flatMap((step) => (step.type === 'log' ? [step.text.replace(/\n$/, '')] : [])).join('\n');
+}
+
+/** Why a run stopped short, if it did. */
+export function shortfall({ planned, summary, interrupted }: RunReport): string | undefined {
+  if (summary.total >= planned) return interrupted ? 'The run was interrupted.' : undefined;
+  return `The run stopped after ${formatCount(summary.total)} of ${counted(planned, 'case')}.`;
+}
+
+/** The sentence beside a run's verdict. */
+export function verdictReason(report: RunReport): string {
+  const { status, summary, evalsets } = report;
+  const all = counted(evalsets.length, 'evalset');
+  const having = (wanted: string): string =>
+    formatCount(evalsets.filter((set) => set.status === wanted).length);
+  if (status === 'failed') return `${having('failed')} of ${all} failed. ${shortfall(report) ?? ''}`.trim();
+  if (status === 'passed') {
+    const tolerated =
+      summary.failed > 0 ? `, with ${counted(summary.failed, 'failed case')} within the threshold` : '';
+    return `${having('passed')} of ${all} passed${tolerated}.`;
+  }
+  if (summary.errors > 0) return shortfall(report) ?? `${counted(summary.errors, 'case')} got no verdict.`;
+  return (
+    shortfall(report) ??
+    (summary.passed + summary.failed === 0 ? 'No case ran.' : 'Not everything could be run.')
+  );
+}
