@@ -18,6 +18,9 @@ const NEWLINE = 10;
 
 export type StoredReply = Omit<ModelReply, 'usage'>;
 
+/** By key: a line of this run, or where one of an earlier run stands. */
+type Index = Map<string, string | { file: string; start: number; end: number }>;
+
 export interface CacheStore {
   get(key: string): StoredReply | undefined;
   set(key: string, reply: StoredReply): void;
@@ -51,8 +54,7 @@ function parseLine(line: string): StoredReply | undefined {
 }
 
 export function openCacheStore({ folder, createFolder, maxAgeMs, onNotice }: StoreSettings): CacheStore {
-  /** A line of this run, or where one of an earlier run stands. */
-  let index: Map<string, string | { file: string; start: number; end: number }> | undefined;
+  let index: Index | undefined;
   /** Only the files that had a hit stay in memory. */
   const contentOf = memoize(readOrEmpty);
   let output: { file: string; bytes: number } | undefined;
@@ -72,9 +74,9 @@ export function openCacheStore({ folder, createFolder, maxAgeMs, onNotice }: Sto
     }
   }
 
-  function load(): NonNullable<typeof index> {
+  function load(): Index {
     if (index) return index;
-    const found: typeof index = new Map();
+    const found: Index = new Map();
     const names = isFolder(folder) ? readFolder(folder).map(({ name }) => name) : [];
     // Oldest first, so that the latest reply to a request wins.
     for (const name of names.filter((name) => FILE_NAME.test(name)).sort()) {

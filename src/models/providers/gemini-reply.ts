@@ -37,7 +37,7 @@ export function readGeminiReply(
   if (texts.length + calls.length === 0) throw noAnswer('other', 'the reply is empty', tokens);
   if (!reason) throw noAnswer('other', 'the reply is unfinished', tokens);
 
-  const native = { provider: 'gemini', content: { role: 'model', ...content } as Json };
+  const native = { provider: 'gemini', content: { role: 'model', ...content } as unknown as Json };
   const sources = groundingMetadata?.groundingChunks?.flatMap(({ web }) =>
     web?.uri ? { title: web.title ?? web.uri, url: web.uri } : [],
   );
