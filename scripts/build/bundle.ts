@@ -8,6 +8,7 @@ const ENTRIES = {
   vitest: 'src/vitest.ts',
   guest: 'src/skills/host/guest/main.ts',
   zod: 'src/skills/host/guest/zod.ts',
+  'agent-driver': 'src/runtime/guest/driver.ts',
 };
 
 /** Further build steps: each is a module in this folder whose default export writes into dist/. */

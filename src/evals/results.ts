@@ -77,6 +77,8 @@ export interface PlannedEvalset {
   evalset: string;
   kind: CaseKind;
   threshold: number;
+  /** Its cases in all shards together, so that a part is never judged as the whole. Unit cases count as positives. */
+  size?: { positives: number; negatives: number };
 }
 
 export interface EvalsetResult extends PlannedEvalset {

@@ -1,0 +1,47 @@
+import { join, resolve } from 'node:path';
+import { isFile, readBytes } from '../core/files.ts';
+import { hash } from '../core/hash.ts';
+import { isInside, portablePath } from '../core/paths.ts';
+import { CONFIG_FILE, STATE_FILE } from '../core/project.ts';
+import { shareableFiles } from '../core/shareable.ts';
+import { EVALSET_FOLDERS, MOUNT_FILE } from './layout.ts';
+import type { Skill } from './skill.ts';
+
+/** Where a repository is itself one skill, these lie in the skill's folder without being part of it. */
+const PROJECT_FILES = new Set([STATE_FILE, CONFIG_FILE, MOUNT_FILE, 'evalsets', 'agents', '.gitignore']);
+const CLIENT_FOLDERS = new Set(['.agents', '.claude', '.gemini', '.github']);
+
+/** Line ends aside, so that a checkout on Windows keeps its evidence. A missing file has a hash too. */
+export function hashFile(file: string): string {
+  if (!isFile(file)) return 'missing';
+  return hash(Buffer.from(readBytes(file).toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+}
+
+/** Hashes by path relative to `base`, in a stable order. */
+export function hashFiles(base: string, files: Iterable<string>): Record<string, string> {
+  return Object.fromEntries(
+    [...new Set(files)].sort().map((file) => [portablePath(base, file), hashFile(file)]),
+  );
+}
+
+/** The recorded paths whose files now differ. */
+export function changedFiles(base: string, recorded: Record<string, string>): string[] {
+  return Object.keys(recorded).filter((path) => hashFile(resolve(base, path)) !== recorded[path]);
+}
+
+/** The files that make up a skill, relative to it: no evalsets, no secrets, nothing that git ignores. */
+export function ownFiles(skill: Skill): string[] {
+  const holdsProject = isInside(skill.path, skill.project.root);
+  return shareableFiles(skill.path).filter((file) => {
+    const [top = ''] = file.split('/');
+    return (
+      !EVALSET_FOLDERS.includes(top) && !(holdsProject && (PROJECT_FILES.has(top) || CLIENT_FOLDERS.has(top)))
+    );
+  });
+}
+
+export function hashSkill(skill: Skill): string {
+  return hash(
+    JSON.stringify(ownFiles(skill).map((file) => [file.normalize('NFC'), hashFile(join(skill.path, file))])),
+  );
+}

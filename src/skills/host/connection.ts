@@ -1,0 +1,121 @@
+import { EddError } from '../../core/errors.ts';
+import type { ModelRequest, ModelSource } from '../../models/model.ts';
+import {
+  type Call,
+  type FromGuest,
+  fromWire,
+  type OpenChannel,
+  type Settlement,
+  toWire,
+} from './protocol.ts';
+
+/** What the parent does for a guest during a call, by name. */
+export type Services = Record<string, (payload: never) => unknown>;
+
+export interface CallHandlers {
+  services?: Services;
+  /** What the code printed. */
+  onLog?(text: string): void;
+  onDone(value: unknown): void;
+  /** The code threw or exited. The guest lives on. */
+  onFail(error: EddError): void;
+}
+
+/** One guest. It knows nothing of time limits or retries: its owner decides when to `kill`. */
+export interface Connection {
+  /** Returns the call's id. Calls made in one tick travel as one message. */
+  call(call: Omit<Call, 'id'>, handlers: CallHandlers): number;
+  /** Aborts the call's `signal`. The code may ignore it. */
+  abort(id: number): void;
+  /** No handler is called after this. */
+  kill(): void;
+}
+
+export interface ConnectionEvents {
+  onReady?(): void;
+  /** The guest died, and its open calls will never settle. */
+  onExit(error: EddError): void;
+}
+
+export interface ModelAsk {
+  model?: string;
+  request: ModelRequest;
+  sample?: string;
+}
+
+/** The service behind `context.request` and `new GeminiClient()` in a guest. */
+export function modelService(models: ModelSource, signal?: AbortSignal): Services {
+  return {
+    model: ({ model, request, sample }: ModelAsk) => models(model).generate(request, { sample, signal }),
+  };
+}
+
+async function serve(services: Services | undefined, service: string, payload: unknown): Promise<Settlement> {
+  try {
+    if (!services || !Object.hasOwn(services, service)) {
+      throw new EddError('NO_SERVICE', `"${service}" is not available to this code now.`);
+    }
+    return { value: await services[service]?.(payload as never) };
+  } catch (error) {
+    return { error: toWire(error) };
+  }
+}
+
+export function connect(open: OpenChannel, events: ConnectionEvents): Connection {
+  const openCalls = new Map<number, CallHandlers>();
+  let outbox: Call[] = [];
+  let nextId = 0;
+  let alive = true;
+
+  function onMessage(message: FromGuest): void {
+    if (!alive) return;
+    if (message.type === 'ready') {
+      events.onReady?.();
+      return;
+    }
+    const handlers = openCalls.get(message.call);
+    if (message.type === 'log') {
+      handlers?.onLog?.(message.text);
+    } else if (message.type === 'ask') {
+      void serve(handlers?.services, message.service, message.payload).then((settlement) => {
+        if (alive) channel.send({ type: 'answer', ask: message.ask, ...settlement });
+      });
+    } else {
+      openCalls.delete(message.call);
+      if (openCalls.size === 0) channel.keepAlive(false);
+      if (message.error) handlers?.onFail(fromWire(message.error));
+      else handlers?.onDone(message.value);
+    }
+  }
+
+  const channel = open({
+    onMessage,
+    onExit(error) {
+      if (!alive) return;
+      alive = false;
+      events.onExit(error);
+    },
+  });
+  channel.keepAlive(false);
+
+  function flush(): void {
+    if (alive) channel.send({ type: 'calls', calls: outbox });
+    outbox = [];
+  }
+
+  return {
+    call(call, handlers) {
+      const id = nextId++;
+      if (openCalls.size === 0) channel.keepAlive(true);
+      openCalls.set(id, handlers);
+      if (outbox.push({ id, ...call }) === 1) setImmediate(flush);
+      return id;
+    },
+    // After the flush, so that it cannot overtake its call.
+    abort: (id) => void setImmediate(() => alive && channel.send({ type: 'abort', call: id })),
+    kill() {
+      alive = false;
+      channel.kill();
+    },
+  };
+}

@@ -1,0 +1,3 @@
+// What `import ... from 'zod'` gives a skill.
+export * from 'zod';
+export { default } from 'zod';

@@ -1,0 +1,45 @@
+import { Worker } from 'node:worker_threads';
+import { codeOf, EddError } from '../../core/errors.ts';
+import { packagePath } from '../../core/package.ts';
+import type { Project } from '../../core/project.ts';
+import type { OpenChannel } from './protocol.ts';
+
+const MAX_HEAP_MIB = 1024;
+const PROVIDER_CREDENTIAL =
+  /^(GOOGLE|GEMINI|ANTHROPIC|OPENAI|AZURE_OPENAI)_.*(KEY|TOKEN|CREDENTIALS|HEADERS)$|^EDD_TOKEN$/i;
+
+/** A skill keeps the variables for its own services, but gets no provider's key. */
+function guestEnv({ env }: Project): Record<string, string | undefined> {
+  return Object.fromEntries(
+    Object.entries({ ...env.file, ...env.shell }).filter(([name]) => !PROVIDER_CREDENTIAL.test(name)),
+  );
+}
+
+/** Guests in worker threads: they contain a crash or a loop, but they are not a security boundary. */
+export function threadChannel(project: Project): OpenChannel {
+  return ({ onMessage, onExit }) => {
+    const worker = new Worker(packagePath('dist', 'guest.js'), {
+      env: guestEnv(project),
+      execArgv: [],
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MIB, maxYoungGenerationSizeMb: 8 },
+    });
+    worker.on('message', onMessage);
+    worker.on('error', (error) => {
+      const outOfMemory = codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
+      onExit(
+        new EddError(
+          'CRASHED',
+          outOfMemory ? `The code used over ${MAX_HEAP_MIB} MiB of memory.` : error.message,
+        ),
+      );
+    });
+    worker.on('exit', (code) =>
+      onExit(new EddError('CRASHED', `The code ended its thread with code ${code}.`)),
+    );
+    return {
+      send: (message) => worker.postMessage(message),
+      kill: () => void worker.terminate(),
+      keepAlive: (busy) => (busy ? worker.ref() : worker.unref()),
+    };
+  };
+}

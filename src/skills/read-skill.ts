@@ -1,0 +1,63 @@
+import { basename, join } from 'node:path';
+import { type Problem, toProblem } from '../core/errors.ts';
+import { isFile, readText } from '../core/files.ts';
+import { parseSkillDocument } from './frontmatter.ts';
+import { LAYOUT } from './layout.ts';
+import { staticMetadata } from './static-metadata.ts';
+
+/** What a skill's files say, read without running any of them. */
+export interface SkillFacts {
+  name: string;
+  description: string;
+  kind: 'function' | 'instruction';
+  /** Its SKILL.md, in whatever letter case it was saved. */
+  documentFile?: string;
+  frontmatter: Record<string, unknown>;
+  instructions: string;
+  problems: Problem[];
+}
+
+const CONTRACT = /SKILL_METADATA|processMessage|export \* from/;
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+}
+
+/** Whether a folder's scripts/index.ts is a skill's entry point rather than some other script. */
+export function exportsContract(path: string): boolean {
+  const entry = join(path, LAYOUT.entry);
+  return isFile(entry) && CONTRACT.test(readLeniently(entry, []));
+}
+
+function readLeniently(file: string, problems: Problem[]): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    problems.push(toProblem(error));
+    return '';
+  }
+}
+
+/** `names` lists the folder. A skill that cannot be read is still returned, with its problems. */
+export function readSkillFacts(path: string, names: readonly string[]): SkillFacts {
+  const problems: Problem[] = [];
+  const documentName = names.find((name) => name.toLowerCase() === 'skill.md');
+  const documentFile = documentName && join(path, documentName);
+  const document = documentFile
+    ? parseSkillDocument(readLeniently(documentFile, problems), documentFile)
+    : undefined;
+  if (document && problems.length === 0) problems.push(...document.problems);
+
+  const isFunction = !document || (names.includes('scripts') && exportsContract(path));
+  const entry = join(path, LAYOUT.entry);
+  const declared = document?.fields ?? (isFile(entry) ? staticMetadata(readLeniently(entry, problems)) : {});
+  return {
+    name: textOf(declared.name) || basename(path),
+    description: textOf(declared.description),
+    kind: isFunction ? 'function' : 'instruction',
+    documentFile,
+    frontmatter: document?.fields ?? {},
+    instructions: document?.body.trim() ?? '',
+    problems,
+  };
+}

@@ -1,0 +1,112 @@
+import { memoize } from '../core/collections.ts';
+import { type EddError, isEddError } from '../core/errors.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+import type { Project } from '../core/project.ts';
+import type { ModelSource } from '../models/model.ts';
+import type { SkillInterface } from './contract.ts';
+import { compile } from './host/compile.ts';
+import { modelService } from './host/connection.ts';
+import type { FunctionCall, SkillCall, SkillReturn } from './host/guest/drivers.ts';
+import { createHost, type Host } from './host/host.ts';
+import { fromWire } from './host/protocol.ts';
+import { threadChannel } from './host/thread.ts';
+import type { SkillCode } from './invoke.ts';
+import { requireFunctionSkill, type Skill } from './skill.ts';
+
+export const DEFAULT_TIMEOUT_S = 30;
+
+export interface RunOptions {
+  state?: JsonObject;
+  models: ModelSource;
+  signal?: AbortSignal;
+  onLog?(text: string): void;
+}
+
+/** What a call came to. `error` is the skill's own doing: it threw, hung, exited or refused its input. */
+export type SkillResult = { state: JsonObject } & (
+  | { output: string; error?: undefined }
+  | { error: EddError }
+);
+
+/** Runs function skills and users' other modules in the host. Each is compiled once, so later edits do not reach it. */
+export interface SkillRunner {
+  /** Rejects when the skill cannot be compiled or imported. */
+  describe(skill: Skill): Promise<SkillInterface>;
+  /** Rejects when the skill cannot be loaded, or the call is cancelled. */
+  run(skill: Skill, params: JsonObject, options: RunOptions): Promise<SkillResult>;
+  callFunction(fn: { file: string; export: string }, argument: Json, options: RunOptions): Promise<Json>;
+  close(): void;
+}
+
+export interface RunnerOptions {
+  project: Project;
+  /** Finds the skills that others call. */
+  dependency(name: string): Skill;
+  /** Seconds that one call may run, not counting its waits for a model. */
+  timeout?: number;
+  /** Worker threads by default. A host that is passed in stays open. */
+  host?: Host;
+  /** Stands in for compiling the skill as it is on disk. */
+  codeOf?(skill: Skill): Promise<SkillCode>;
+}
+
+/** Importing may be slow on a busy machine without the skill being at fault. */
+const MIN_IMPORT_MS = 5000;
+
+export async function compileSkill(skill: Skill, overlay?: Record<string, string>): Promise<SkillCode> {
+  requireFunctionSkill(skill);
+  const { module } = await compile(skill.entryFile, skill.project, overlay);
+  return { name: skill.name, path: skill.path, module };
+}
+
+export function createSkillRunner(options: RunnerOptions): SkillRunner {
+  const { project } = options;
+  const host = options.host ?? createHost(threadChannel(project));
+  const timeoutMs = 1000 * (options.timeout ?? project.config.timeout ?? DEFAULT_TIMEOUT_S);
+  const codeOf = memoize((skill: Skill) => (options.codeOf ?? compileSkill)(skill));
+  const compileOnce = memoize((file: string) => compile(file, project));
+  const dependency = (name: string): Promise<SkillCode> => codeOf(options.dependency(name));
+
+  const load = memoize(async (skill: Skill) => {
+    host.warmUp();
+    const code = await codeOf(skill);
+    const call = { owner: code.module, driver: 'describe', payload: code };
+    return {
+      code,
+      described: await host.call<SkillInterface>({ ...call, timeoutMs: Math.max(timeoutMs, MIN_IMPORT_MS) }),
+    };
+  });
+
+  return {
+    describe: async (skill) => (await load(skill)).described,
+    async run(skill, params, { state = {}, models, signal, onLog }) {
+      const { code } = await load(skill);
+      const payload: SkillCall = { code, params, state };
+      const services = { ...modelService(models, signal), dependency };
+      try {
+        const result = await host.call<SkillReturn>({
+          owner: code.module,
+          driver: 'skill',
+          payload,
+          timeoutMs,
+          services,
+          signal,
+          onLog,
+        });
+        return result.error ? { state: result.state, error: fromWire(result.error) } : result;
+      } catch (error) {
+        if (!isEddError(error) || error.incomplete) throw error;
+        return { state, error };
+      }
+    },
+    async callFunction(fn, argument, { models, signal, onLog }) {
+      const { module } = await compileOnce(fn.file);
+      const payload: FunctionCall = { module, name: fn.export, argument };
+      const services = modelService(models, signal);
+      return host.call({ owner: module, driver: 'function', payload, timeoutMs, services, signal, onLog });
+    },
+    close() {
+      if (!options.host) host.close();
+    },
+  };
+}
