@@ -44,24 +44,25 @@ function since(start: number): number {
   return Math.round(performance.now() - start);
 }
 
-/** One model request, put on the timeline. */
-export async function askModel(
-  model: Model,
-  request: ModelRequest,
-  { record, signal }: Pick<TurnOptions, 'record' | 'signal'>,
-): Promise<ModelReply> {
-  const start = performance.now();
-  const reply = await model.generate(request, { signal });
-  const { text, calls } = reply.message;
-  record({
-    type: 'llm_call',
-    model: reply.modelVersion,
-    usage: reply.usage,
-    duration_ms: since(start),
-    text,
-    calls: calls.map(({ name, args }) => ({ name, args })),
-  });
-  return reply;
+/** A model whose replies are put on a timeline. */
+export function recorded(model: Model, record: Recorder): Model {
+  return {
+    id: model.id,
+    async generate(request, options) {
+      const start = performance.now();
+      const reply = await model.generate(request, options);
+      const { text, calls } = reply.message;
+      record({
+        type: 'llm_call',
+        model: reply.modelVersion,
+        usage: reply.usage,
+        duration_ms: since(start),
+        text,
+        calls: calls.map(({ name, args }) => ({ name, args })),
+      });
+      return reply;
+    },
+  };
 }
 
 async function runTool(call: ToolCall, { tools, record, signal }: TurnOptions): Promise<ToolResult> {
@@ -107,11 +108,11 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
 
   for (let step = 0; step < maxSteps; step++) {
     const messages = [...request.messages, ...turn.messages];
-    const {
-      message,
-      usage,
-      sources = [],
-    } = await askModel(model, { ...request, messages, tools: declarations }, options);
+    const reply = await recorded(model, record).generate(
+      { ...request, messages, tools: declarations },
+      { signal },
+    );
+    const { message, usage, sources = [] } = reply;
     turn.messages.push(message);
     turn.sources.push(...sources);
     turn.usage = addUsage(turn.usage, usage);

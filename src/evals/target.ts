@@ -18,6 +18,8 @@ export interface Outcome {
   output: string;
   /** The message, if the skill threw or refused its input. */
   error?: string;
+  /** The code hung, exited or crashed, or the agent never replied. Nothing is checked then. */
+  crashed?: string;
   exitCode?: number;
   state: JsonObject;
   turns: TurnOutcome[];
@@ -38,7 +40,7 @@ export interface CaseContext {
 export interface Conversation {
   send(prompt: string): Promise<TurnOutcome>;
   /** Called once, even after a failure, and frees what the conversation held. */
-  end(): Promise<Pick<Outcome, 'state' | 'files' | 'agent'>>;
+  end(): Promise<Pick<Outcome, 'state' | 'error' | 'files' | 'agent'>>;
 }
 
 /**

@@ -27,6 +27,7 @@ export interface Connection {
   call(call: Omit<Call, 'id'>, handlers: CallHandlers): number;
   /** Aborts the call's `signal`. The code may ignore it. */
   abort(id: number): void;
+  activeMs(): number;
   /** No handler is called after this. */
   kill(): void;
 }
@@ -45,8 +46,16 @@ export interface ModelAsk {
 
 /** The service behind `context.request` and `new GeminiClient()` in a guest. */
 export function modelService(models: ModelSource, signal?: AbortSignal): Services {
+  let asked: Map<string, number> | undefined;
   return {
-    model: ({ model, request, sample }: ModelAsk) => models(model).generate(request, { sample, signal }),
+    model(ask: ModelAsk) {
+      // Code that asks the same thing again wants another answer, not the cached one.
+      const key = JSON.stringify(ask);
+      asked ??= new Map();
+      const repeat = asked.get(key) ?? 0;
+      asked.set(key, repeat + 1);
+      return models(ask.model).generate(ask.request, { sample: `${ask.sample ?? ''}#${repeat}`, signal });
+    },
   };
 }
 
@@ -113,6 +122,7 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
     },
     // After the flush, so that it cannot overtake its call.
     abort: (id) => void setImmediate(() => alive && channel.send({ type: 'abort', call: id })),
+    activeMs: () => channel.activeMs?.() ?? 0,
     kill() {
       alive = false;
       channel.kill();

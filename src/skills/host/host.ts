@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { EddError } from '../../core/errors.ts';
 import { type Job, type Lane, openLane } from './lane.ts';
 import type { OpenChannel } from './protocol.ts';
@@ -20,7 +21,8 @@ const MAX_LANES = 32;
 const SLOW_MS = 25;
 const UNOWNED = '';
 
-export function createHost(open: OpenChannel, maxLanes = MAX_LANES): Host {
+export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
+  const maxLanes = Math.min(concurrency, MAX_LANES);
   const lanes = new Set<Lane>();
   const waiting = new Map<string, Job[]>();
   let recheck: NodeJS.Timeout | undefined;
@@ -47,6 +49,8 @@ export function createHost(open: OpenChannel, maxLanes = MAX_LANES): Host {
       else if (lane.idle) spare = lane;
     }
     if (own.some((lane) => lane.busyMs < SLOW_MS)) return undefined;
+    // More guests than cores would only slow each job down, into a timeout that it did not earn.
+    if (own.filter((lane) => lane.computing).length >= availableParallelism()) return undefined;
     if (lanes.size < Math.min(UNSHARED_LANES, maxLanes)) return addLane(owner);
     if (spare) return spare;
     const allSlow = [...lanes].every((lane) => lane.busyMs >= SLOW_MS);

@@ -23,6 +23,8 @@ export interface Lane {
   readonly hasRoom: boolean;
   /** How long the running job has run. */
   readonly busyMs: number;
+  /** Whether the running job keeps a core busy. */
+  readonly computing: boolean;
   add(job: Job): void;
   /** Cancels a job if this lane has it. */
   cancel(job: Job, reason: unknown): void;
@@ -46,6 +48,7 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
   let window = 1;
   let ready = false;
   let startedAt = 0;
+  let activeAtStart = 0;
   let deadline = 0;
   let waitingSince = 0;
   let waits = 0;
@@ -80,6 +83,7 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
 
   function startHead(): void {
     startedAt = performance.now();
+    activeAtStart = connection.activeMs();
     deadline = startedAt + (queue[0]?.job.timeoutMs ?? 0);
     waits = 0;
     watch();
@@ -119,6 +123,9 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
     },
     get busyMs() {
       return ready && queue.length > 0 ? performance.now() - startedAt : 0;
+    },
+    get computing() {
+      return connection.activeMs() - activeAtStart > lane.busyMs / 2;
     },
     add(job) {
       if (job.owner !== lane.owner) [lane.owner, window] = [job.owner, 1];

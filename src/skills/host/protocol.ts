@@ -49,6 +49,8 @@ export interface Channel {
   kill(): void;
   /** An idle guest must not keep edd's process alive. */
   keepAlive(busy: boolean): void;
+  /** The milliseconds that the guest has spent computing rather than waiting, where that can be known. */
+  activeMs?(): number;
 }
 
 export type OpenChannel = (listener: {

@@ -39,6 +39,7 @@ export function threadChannel(project: Project): OpenChannel {
     return {
       send: (message) => worker.postMessage(message),
       kill: () => void worker.terminate(),
+      activeMs: () => worker.performance.eventLoopUtilization().active,
       keepAlive: (busy) => (busy ? worker.ref() : worker.unref()),
     };
   };

@@ -1,0 +1,37 @@
+import type { ModelOptions, Models } from '../models/model.ts';
+import { openModels } from '../models/open.ts';
+import { createHost } from '../skills/host/host.ts';
+import { threadChannel } from '../skills/host/thread.ts';
+import { createSkillRunner, type SkillRunner } from '../skills/runner.ts';
+import type { SkillsState } from '../skills/state.ts';
+
+/** What the runs of one command share: one view of the skills, one cache and budget, one host. */
+export interface Evaluator {
+  state: SkillsState;
+  models: Models;
+  runner: SkillRunner;
+  /** Seconds that users' code may run for one call. */
+  timeout?: number;
+}
+
+export interface EvaluatorOptions extends Omit<ModelOptions, 'purpose'> {
+  timeout?: number;
+}
+
+/** Opens an evaluator for the length of `work`. */
+export async function withEvaluator<T>(
+  state: SkillsState,
+  options: EvaluatorOptions,
+  work: (evaluator: Evaluator) => Promise<T>,
+): Promise<T> {
+  const { project } = state;
+  const { timeout, concurrency = project.config.concurrency } = options;
+  const models = openModels(project, { ...options, purpose: 'eval' });
+  const host = createHost(threadChannel(project), concurrency);
+  const runner = createSkillRunner({ project, host, timeout, dependency: (name) => state.get(name) });
+  try {
+    return await work({ state, models, runner, timeout });
+  } finally {
+    host.close();
+  }
+}
