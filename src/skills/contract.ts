@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { JsonObject } from '../core/json.ts';
-import type { GeminiRequest } from '../models/client.ts';
+import type { GeminiRequest } from '../models/request.ts';
 
 /** What a function skill says about itself. */
 export interface SkillMetadata {
