@@ -18,14 +18,12 @@ export interface Difference {
 function applyMatcher(expected: Record<string, Json>, actual: Json): boolean | undefined {
   if (Object.keys(expected).length !== 1) return undefined;
   const { $any, $regex, $contains, $one_of, $range } = expected;
-  const fits = (wanted: Json, value: Json): boolean => !findDifference(wanted, value, 'matchers');
   if ($any === true) return true;
   if (typeof $regex === 'string') return typeof actual === 'string' && matchesPattern(actual, $regex);
-  if ($contains !== undefined) {
-    if (Array.isArray(actual)) return actual.some((item) => fits($contains, item));
-    return typeof actual === 'string' && typeof $contains === 'string' && actual.includes($contains);
+  if (typeof $contains === 'string') {
+    return (typeof actual === 'string' || Array.isArray(actual)) && actual.includes($contains);
   }
-  if (Array.isArray($one_of)) return $one_of.some((option) => fits(option, actual));
+  if (Array.isArray($one_of)) return $one_of.some((option) => !findDifference(option, actual, 'matchers'));
   if (Array.isArray($range)) {
     return typeof actual === 'number' && actual >= Number($range[0]) && actual <= Number($range[1]);
   }
