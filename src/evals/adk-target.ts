@@ -120,7 +120,6 @@ export function adkTarget(url: string, options: { timeoutMs: number }): Target {
 
       return {
         async send(prompt) {
-          record({ type: 'user_message', text: prompt });
           const newMessage = { role: 'user', parts: [{ text: prompt }] };
           const body = { appName, userId, sessionId: session.id, newMessage };
           const all = await server.request('POST /run', AdkEvents, { body, signal });

@@ -9,6 +9,8 @@ import type { Tokenizer } from './tokenize.ts';
 const FILE = 'tokenizer.json';
 const HUB_ID = /^\w[\w.-]*(?:\/\w[\w.-]*)?$/;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
+/** BERT gives each Han character a word of its own. The JavaScript port misses those beyond U+FFFF. */
+const RARE_HAN = /[\u{20000}-\u{2A6DF}\u{2A700}-\u{2B81F}\u{2B920}-\u{2CEAF}\u{2F800}-\u{2FA1F}]/gu;
 
 function cacheFolder(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
@@ -16,8 +18,11 @@ function cacheFolder(): string {
 }
 
 function parse(json: string): Tokenizer {
-  const tokenizer = new Pretrained(JSON.parse(json), {});
-  return (text) => tokenizer.tokenize(text, { add_special_tokens: false });
+  const definition = JSON.parse(json);
+  const tokenizer = new Pretrained(definition, {});
+  const splitsHan = definition.normalizer?.handle_chinese_chars;
+  return (text) =>
+    tokenizer.tokenize(splitsHan ? text.replace(RARE_HAN, ' $& ') : text, { add_special_tokens: false });
 }
 
 async function download(id: string): Promise<string> {

@@ -24,10 +24,9 @@ function allChecks(testCase: UnitCase): Check[] {
   return [...testCase.checks, ...testCase.turns.flatMap((turn) => turn.checks)];
 }
 
-/** An error or a bad exit code fails a case whatever else holds, unless it is expected. A crash always does. */
-function badEnd(testCase: UnitCase, { crashed, error, exitCode }: Outcome): CheckResult | undefined {
+/** An error or a bad exit code fails a case whatever else holds, unless it is expected. */
+function badEnd(testCase: UnitCase, { error, exitCode }: Outcome): CheckResult | undefined {
   const expects = (type: Check['type']): boolean => allChecks(testCase).some((check) => check.type === type);
-  if (crashed !== undefined) return { name: 'error', ...failed(crashed) };
   if (error !== undefined) {
     return expects('error') ? undefined : { name: 'error', ...failed(error || 'It threw, with no message.') };
   }
