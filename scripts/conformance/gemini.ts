@@ -19,7 +19,9 @@ const ERRORS: [RegExp, string][] = [
 
 interface Body {
   error?: { code: number };
-  candidates?: { content?: { parts?: { text?: string; thought?: boolean; functionCall?: { name: string } }[] } }[];
+  candidates?: {
+    content?: { parts?: { text?: string; thought?: boolean; functionCall?: { name: string } }[] };
+  }[];
   usageMetadata?: { totalTokenCount?: number };
 }
 
@@ -38,7 +40,9 @@ function faultsOf({ message, usage, sources }: ModelReply, body: Body): string[]
   const total = body.usageMetadata?.totalTokenCount;
   const holds = {
     text: parts.every(({ text, thought }) => !text || message.text.includes(text) === !thought),
-    calls: message.calls.map(({ name }) => name).join() === parts.flatMap((part) => part.functionCall?.name ?? []).join(),
+    calls:
+      message.calls.map(({ name }) => name).join() ===
+      parts.flatMap((part) => part.functionCall?.name ?? []).join(),
     tokens: total === undefined || usage.input_tokens + usage.output_tokens === total,
     sources: /"web":\{[^}]*"uri"/.test(JSON.stringify(body)) === (sources !== undefined),
     signatures: (JSON.stringify(body).match(/"thoughtSignature":"[^"]+"/g) ?? []).every((signature) =>
@@ -49,11 +53,15 @@ function faultsOf({ message, usage, sources }: ModelReply, body: Body): string[]
 }
 
 /** Serves each recorded body under `gemini/` to the real SDK and edd's adapter. */
-export default async function checkGemini(corpusFolder: string): Promise<{ checked: number; failures: string[] }> {
+export default async function checkGemini(
+  corpusFolder: string,
+): Promise<{ checked: number; failures: string[] }> {
   const folder = join(corpusFolder, 'gemini');
   const files = walkFiles(folder).filter((file) => !basename(file).startsWith('LICENSE'));
   let body: Body = {};
-  const server = await startModelServer({ respond: () => ({ raw: { status: body.error?.code ?? 200, body } }) });
+  const server = await startModelServer({
+    respond: () => ({ raw: { status: body.error?.code ?? 200, body } }),
+  });
   const project = { ...loadProject(folder), config: {}, env: { shell: server.env, file: {} } };
   const failures: string[] = [];
   try {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Ignore } from 'ignore';
 import { memoize } from './collections.ts';
 import { isFile, readBytes } from './files.ts';
@@ -9,6 +9,11 @@ import { isSecretFile } from './secrets.ts';
 import { walkFiles } from './walk.ts';
 
 const SECRET_FOLDERS = new Set(['.ssh', '.aws', '.gnupg', '.kube', '.docker', '.env']);
+const NAME_THAT_NO_RULE_MEANS = '\uE000\uE000\uE000';
+
+function parseRules(lines: string[]): Ignore {
+  return requireLazily('ignore')({ allowRelativePaths: true }).add(lines);
+}
 
 /** The root of the repository that holds `folder`, or else the folder itself. */
 function repositoryOf(folder: string): string {
@@ -24,12 +29,14 @@ function gitignoreUnder(root: string): (path: string, isFolder: boolean) => bool
   const rulesOf = memoize((folder: string): Ignore | undefined => {
     const file = join(folder, '.gitignore');
     if (!isFile(file)) return undefined;
-    const rules: Ignore = requireLazily('ignore')({ allowRelativePaths: true });
-    rules.add(readBytes(file).toString());
-    // The caller asked for `root` by name, so a rule that hides all of it does not count.
-    const steps = isInside(folder, root) && folder !== root ? portablePath(folder, root).split('/') : [];
-    const ways = steps.map((_, index) => steps.slice(0, index + 1).join('/'));
-    return rules.add(ways.map((way) => `!/${way.replace(/[[\]*?\\]/g, '\\$&')}/`));
+    const lines = readBytes(file)
+      .toString()
+      .replace(/^\uFEFF/, '')
+      .split(/\r?\n/);
+    // The caller asked for `root` by name, so a rule from above that hides all of it does not count.
+    const isAbove = !isInside(root, folder);
+    const anyFile = `${portablePath(folder, root)}/${NAME_THAT_NO_RULE_MEANS}`;
+    return parseRules(lines.filter((line) => !(isAbove && parseRules([line]).ignores(anyFile))));
   });
   return (path, isFolder) => {
     const absolute = join(root, path);
@@ -51,7 +58,7 @@ export function shareableFiles(folder: string): string[] {
   const files = walkFiles(
     root,
     (path, isFolder) =>
-      (isFolder ? SECRET_FOLDERS.has(posix.basename(path)) : isSecretFile(basename(path))) ||
+      (isFolder ? SECRET_FOLDERS.has(basename(path)) : isSecretFile(basename(path))) ||
       isIgnored(path, isFolder),
   );
   const listed = new Set(files);

@@ -3,19 +3,8 @@ import { NO_USAGE } from '../core/usage.ts';
 import { abortable } from './abort.ts';
 import type { CacheStore, StoredReply } from './cache-store.ts';
 import { modelFailure } from './failure.ts';
-import type { CallOptions, Model, ModelReply, ModelRequest, ToolDeclaration } from './model.ts';
-
-/** A catalogue is most of a request's bytes, and the same in thousands of requests. */
-const toolHashes = new WeakMap<ToolDeclaration, string>();
-
-function toolHash(tool: ToolDeclaration): string {
-  let known = toolHashes.get(tool);
-  if (!known) {
-    known = hash(JSON.stringify([tool.name, tool.description, tool.parameters]));
-    toolHashes.set(tool, known);
-  }
-  return known;
-}
+import type { CallOptions, Model, ModelReply, ModelRequest } from './model.ts';
+import { digestOf } from './tool-digest.ts';
 
 /** `scope` names the model and its endpoint. */
 function cacheKey(scope: string, request: ModelRequest, { sample = '' }: CallOptions): string {
@@ -31,7 +20,7 @@ function cacheKey(scope: string, request: ModelRequest, { sample = '' }: CallOpt
   } = request;
   rest satisfies Record<string, never>;
   const exact = [scope, sample, system, messages, providerTools, responseSchema, temperature, maxTokens];
-  return hash(JSON.stringify(exact) + tools.map(toolHash).join(''));
+  return hash(JSON.stringify(exact) + tools.map((tool) => digestOf(tool).hash).join(''));
 }
 
 export interface CachedModel extends Model {

@@ -88,6 +88,8 @@ export function liveModel(id: string, project: Project, options: ModelOptions, b
         },
         (error: unknown) => {
           if (isEddError(error)) stopped = () => error;
+          // Signing in may have failed for a passing cause, and a server must not give up for good.
+          if (options.purpose === 'work') connection = undefined;
           throw error;
         },
       );

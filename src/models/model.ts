@@ -118,7 +118,7 @@ export interface ModelOptions {
   /** For one HTTP request. */
   requestTimeoutMs?: number;
   maxRetries?: number;
-  /** Hears of each wait for a retry. */
+  /** Hears of waits for a retry (one of each burst), and of a cache that cannot be written. */
   onNotice?: (message: string) => void;
 }
 

@@ -1,6 +1,7 @@
 import type { ModelPrice } from '@pydantic/genai-prices';
 import type { Config } from '../core/config.ts';
 import { requireLazily } from '../core/package.ts';
+import { NO_USAGE, type Usage } from '../core/usage.ts';
 import type { Tokens } from './failure.ts';
 import { DEFAULT_MODEL, parseModelId } from './ids.ts';
 
@@ -36,5 +37,18 @@ export function priceOf(id: string, config: Config): Price | null {
       cached * (rate('cache_read_mtok') ?? perInput) +
       output * (rate('output_mtok') ?? 0);
     return perMillion / 1e6 + (searches * (rate('web_searches_kcount') ?? 0)) / 1e3;
+  };
+}
+
+/** One request's usage. A request that failed outright has no tokens, and is free. */
+export function usageOf(tokens: Tokens | undefined, price: Price | null): Usage {
+  if (!tokens) return { ...NO_USAGE, requests: 1 };
+  return {
+    requests: 1,
+    cached: 0,
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cached_tokens: tokens.cached,
+    cost_usd: price ? price(tokens) : null,
   };
 }

@@ -5,8 +5,8 @@ import { renderPrompt } from '../../core/templates.ts';
 import { noAnswer, unsupported } from '../failure.ts';
 import type { Message, ModelRequest, Part, ProviderTool } from '../model.ts';
 import { type Adapter, type Answer, type Connection, withoutEnvironment } from './adapter.ts';
+import { callOptions, clientOptions } from './stainless.ts';
 import { callId, ownName, PLAIN_NAME, wireName } from './tool-names.ts';
-import { createFetch } from './transport.ts';
 
 /** Anthropic requires a limit, and every current model accepts this one. */
 const DEFAULT_MAX_TOKENS = 32_000;
@@ -132,11 +132,8 @@ function readReply(
 }
 
 export async function connect(connection: Connection): Promise<Adapter> {
-  const { url: baseURL, key: apiKey } = connection.endpoint;
-  const fetch = await createFetch(connection);
-  // The transport's own timeout comes first.
-  const timeout = connection.timeoutMs * 2;
-  const client = withoutEnvironment(() => new Anthropic({ baseURL, apiKey, fetch, timeout, maxRetries: 0 }));
+  const options = await clientOptions(connection);
+  const client = withoutEnvironment(() => new Anthropic(options));
   return async (request, signal) =>
-    readReply(await client.messages.create(toBody(request, connection.name), { signal }), request);
+    readReply(await client.messages.create(toBody(request, connection.name), callOptions(signal)), request);
 }

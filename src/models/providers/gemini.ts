@@ -1,4 +1,4 @@
-import type { Content, GenerateContentConfig, GoogleGenAI, Tool } from '@google/genai';
+import type { Content, GenerateContentConfig, GoogleGenAI, HttpOptions, Tool } from '@google/genai';
 import { messageOf } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { AuthenticationError, unsupported } from '../failure.ts';
@@ -78,7 +78,7 @@ function toConfig(request: ModelRequest, isVertex: boolean): GenerateContentConf
 async function createClient(connection: Connection): Promise<Pick<GoogleGenAI, 'models'>> {
   const { url, official, key, cloud, keyHint } = connection.endpoint;
   const vertexai = connection.provider === 'google-vertex';
-  const httpOptions = { baseUrl: official ? undefined : url, fetch: await createFetch(connection) };
+  const httpOptions = { baseUrl: official ? undefined : url };
   const options = { vertexai, apiVersion: vertexai ? 'v1' : 'v1beta', httpOptions };
   if (!cloud) {
     // This build has no credential discovery, reads no variable and loads in half the time.
@@ -105,12 +105,14 @@ async function createClient(connection: Connection): Promise<Pick<GoogleGenAI, '
 
 export async function connect(connection: Connection): Promise<Adapter> {
   const { models } = await createClient(connection);
+  const fetch = await createFetch(connection);
   const { name, provider } = connection;
-  return async (request, abortSignal) => {
+  return async (request, callerSignal) => {
+    const httpOptions: HttpOptions = { fetch: (url, init) => fetch(url, { ...init, callerSignal }) };
     const response = await models.generateContent({
       model: name,
       contents: request.messages.map(toContent),
-      config: { ...toConfig(request, provider === 'google-vertex'), abortSignal },
+      config: { ...toConfig(request, provider === 'google-vertex'), httpOptions },
     });
     return readGeminiReply(response, request, name);
   };

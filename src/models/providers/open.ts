@@ -1,5 +1,4 @@
 import { isEddError, messageOf } from '../../core/errors.ts';
-import { onAbort } from '../abort.ts';
 import { modelFailure } from '../failure.ts';
 import type { Provider } from '../ids.ts';
 import type { Adapter, Connection } from './adapter.ts';
@@ -26,16 +25,11 @@ function explain(error: unknown): Error {
 export async function openAdapter(connection: Connection): Promise<Adapter> {
   const adapter = await (await ADAPTERS[connection.provider]()).connect(connection);
   return async (request, signal) => {
-    // An SDK leaves a listener on each signal that it is given.
-    const own = signal && new AbortController();
-    const forget = onAbort(signal, () => own?.abort());
     try {
-      return await adapter(request, own?.signal);
+      return await adapter(request, signal);
     } catch (error) {
       signal?.throwIfAborted();
       throw explain(error);
-    } finally {
-      forget();
     }
   };
 }

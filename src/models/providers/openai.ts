@@ -4,8 +4,8 @@ import { truncate } from '../../core/text.ts';
 import { noAnswer, type Tokens, unsupported } from '../failure.ts';
 import type { Message, ModelRequest, Part } from '../model.ts';
 import { type Adapter, type Answer, type Connection, withoutEnvironment } from './adapter.ts';
+import { callOptions, clientOptions } from './stainless.ts';
 import { callId, ownName, PLAIN_NAME, wireName } from './tool-names.ts';
-import { createFetch } from './transport.ts';
 
 const PROVIDER = 'An OpenAI-compatible server';
 
@@ -121,14 +121,11 @@ function readReply(
 }
 
 export async function connect(connection: Connection): Promise<Adapter> {
-  const { url: baseURL, key: apiKey = 'none' } = connection.endpoint;
-  const fetch = await createFetch(connection);
-  // The transport's own timeout comes first.
-  const timeout = connection.timeoutMs * 2;
-  const client = withoutEnvironment(() => new OpenAI({ baseURL, apiKey, fetch, timeout, maxRetries: 0 }));
+  const options = await clientOptions(connection);
+  const client = withoutEnvironment(() => new OpenAI(options));
   return async (request, signal) =>
     readReply(
-      await client.chat.completions.create(toBody(request, connection), { signal }),
+      await client.chat.completions.create(toBody(request, connection), callOptions(signal)),
       request,
       connection.name,
     );

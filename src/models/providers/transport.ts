@@ -1,11 +1,19 @@
 import type { IncomingMessage } from 'node:http';
 import { codeOf } from '../../core/errors.ts';
+import { onAbort } from '../abort.ts';
 import { modelFailure } from '../failure.ts';
 import type { Connection } from './adapter.ts';
 import { httpFailure } from './http-failure.ts';
 
 const MAX_REPLY_MIB = 64;
 const JSON_HEADERS = new Headers({ 'content-type': 'application/json' });
+
+/** The SDKs leak a listener on each signal that they are given, so the caller's goes past them. */
+export interface FetchInit extends RequestInit {
+  callerSignal?: AbortSignal;
+}
+
+export type Fetch = (url: string | URL | Request, init?: FetchInit) => Promise<Response>;
 
 /** As much of a `Response` as the SDKs read. */
 function asResponse(text: string): Response {
@@ -23,7 +31,7 @@ function asResponse(text: string): Response {
  * The `fetch` that the SDKs get. It takes a fraction of the CPU of Node's own, follows no redirect with
  * a key in hand, and turns all three providers' HTTP errors into failures in one place.
  */
-export async function createFetch(connection: Connection): Promise<typeof fetch> {
+export async function createFetch(connection: Connection): Promise<Fetch> {
   const { endpoint, timeoutMs } = connection;
   const { host, protocol } = new URL(endpoint.url);
   const { request } = await (protocol === 'https:' ? import('node:https') : import('node:http'));
@@ -31,9 +39,9 @@ export async function createFetch(connection: Connection): Promise<typeof fetch>
     ? 'Check the network, then run again.'
     : 'Check that the server is running there.';
 
-  return (url, { method, headers, body, signal } = {}) =>
+  return (url, { method, headers, body, callerSignal: signal } = {}) =>
     new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
+      const forget = onAbort(signal, () => fail(signal?.reason));
       const outgoing = request(
         String(url),
         { method, headers: Object.fromEntries(headers as Headers) },
@@ -44,8 +52,13 @@ export async function createFetch(connection: Connection): Promise<typeof fetch>
         fail(modelFailure('MODEL_TIMEOUT', message, { remedy: 'retry', hint }));
       }, timeoutMs);
 
-      function fail(cause: unknown): void {
+      function finish(): void {
         clearTimeout(timer);
+        forget();
+      }
+
+      function fail(cause: unknown): void {
+        finish();
         outgoing.destroy();
         // The SDKs drop an error whose own words look like a timeout.
         reject(new Error('The request failed.', { cause }));
@@ -69,7 +82,7 @@ export async function createFetch(connection: Connection): Promise<typeof fetch>
           );
         });
         incoming.on('end', () => {
-          clearTimeout(timer);
+          finish();
           const text = Buffer.concat(chunks).toString();
           const { statusCode: status = 0 } = incoming;
           if (status === 200) resolve(asResponse(text));
@@ -77,7 +90,6 @@ export async function createFetch(connection: Connection): Promise<typeof fetch>
         });
       }
 
-      signal?.addEventListener('abort', () => fail(signal.reason));
       outgoing.on('error', lost).end(body);
     });
 }

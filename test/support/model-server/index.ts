@@ -104,6 +104,8 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     bytes: Buffer,
   ): Promise<HttpReply | 'reset' | 'hang'> {
     const due = latencyMs > 0 && new Promise((resolve) => setTimeout(resolve, latencyMs));
+    // Google Cloud's token exchange, for a credentials file that names this server.
+    if (url === '/token') return { status: 200, body: { access_token: API_KEY, expires_in: 3600 } };
     const body = JSON.parse(bytes.toString() || '{}');
     const path = url.replace(/\?.*/, '');
     const dialect = [gemini, anthropic, openai].find((each) => each.route(path, body));
