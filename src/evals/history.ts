@@ -21,17 +21,19 @@ function listing(file: string): RunListing {
   return { id, started_at, model, planned, shard, duration_ms, usage, interrupted, status, summary, skills };
 }
 
+/** A journal may have been killed before its header was written, or pruned just now. `readRun` says which. */
+export function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isEddError(error)) return undefined;
+    throw error;
+  }
+}
+
 /** The project's runs, newest first. Of a finished run, only the first and last lines are read. */
 export function listRuns(project: Pick<Project, 'root'>): RunListing[] {
-  return runIds(project).flatMap((id) => {
-    try {
-      return [listing(journalFile(project, id))];
-    } catch (error) {
-      // Killed before its header was written, or pruned just now. `readRun` says why, to whoever asks for it.
-      if (isEddError(error)) return [];
-      throw error;
-    }
-  });
+  return runIds(project).flatMap((id) => ifReadable(() => listing(journalFile(project, id))) ?? []);
 }
 
 /** The latest run, or the one that `ref` names: an id, a unique prefix, a journal or a `--json` document. */

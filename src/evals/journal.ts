@@ -80,8 +80,8 @@ export function journalReporter(project: Pick<Project, 'root'>): Reporter {
       dataDir(project, 'runs');
       file = journalFile(project, header.id);
       failure = undefined;
-      prune(project);
       commit({ header });
+      prune(project);
     },
     onCase: (result): void => add({ case: result }),
     onEnd({ duration_ms, usage, model_versions, interrupted, status, summary, skills }): void {

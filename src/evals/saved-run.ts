@@ -94,8 +94,11 @@ function readDocument(file: string): RunReport {
   const header = checkedHeader(value, file);
   insist(Footer, value, file);
   insist(z.object({ cases: z.array(Case) }), value, file);
-  const { cases, duration_ms, usage, model_versions, interrupted } = value as RunReport;
-  return summarize(header, cases, { duration_ms, usage, model_versions, interrupted });
+  const { cases, status, duration_ms, usage, model_versions, interrupted } = value as RunReport;
+  const footer = { duration_ms, usage, model_versions, interrupted };
+  // The document of a killed run has a footer's fields, though its journal had no footer.
+  const cutShort = interrupted && status !== 'passed';
+  return { ...summarize(header, cases, cutShort ? undefined : footer), ...footer };
 }
 
 export function readSavedRun(file: string): RunReport {

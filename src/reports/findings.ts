@@ -3,13 +3,10 @@ import { resolve } from 'node:path';
 import { groupBy } from '../core/collections.ts';
 import { portablePath } from '../core/paths.ts';
 import { shellQuote } from '../core/text.ts';
-import type { CaseResult, CaseStatus, EvalsetResult, PlannedEvalset, RunReport } from '../evals/results.ts';
+import type { CaseResult, RunReport } from '../evals/results.ts';
+import { evalsetKey } from '../evals/summary.ts';
 import type { CaseRef } from '../web/wording.ts';
 import { excerpt, oneLine } from './text.ts';
-
-export function evalsetKey({ skill, evalset, kind }: Omit<PlannedEvalset, 'threshold'>): string {
-  return `${skill ?? ''}\0${evalset}\0${kind}`;
-}
 
 /** Tells whether a case's evalset passed, so that its failure is within the threshold. */
 export function toleratedIn(report: RunReport): (result: CaseResult) => boolean {
@@ -45,12 +42,6 @@ export function byReason(report: RunReport, status: 'error' | 'skipped'): Shared
     .sort((a, b) => b.cases.length - a.cases.length);
 }
 
-const WORST_FIRST: CaseStatus[] = ['failed', 'error', 'skipped', 'passed'];
-
-export function evalsetsWorstFirst({ evalsets }: RunReport): EvalsetResult[] {
-  return evalsets.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
-}
-
 /** Runs one case alone: from the project's folder or, given its `root`, from the current one. */
 export function rerunCommand({ rerun_flags }: RunReport, { evalset, id }: CaseRef, root?: string): string {
   const file = root === undefined ? evalset : portablePath(process.cwd(), resolve(root, evalset));
@@ -63,6 +54,7 @@ export function explainFailure(report: RunReport, result: CaseResult, length: nu
     typeof text === 'string' ? [`${label}: ${excerpt(text, length)}`] : [];
   return [
     ...labelled('input', result.input),
+    ...labelled('reason', result.reason?.message),
     ...result.checks
       .filter((check) => !check.passed)
       .flatMap(({ name, detail, expected, actual }) => [

@@ -1,7 +1,10 @@
 import { groupBy } from '../core/collections.ts';
-import type { CaseResult, CaseStatus, RunReport } from '../evals/results.ts';
+import { locatedMessage } from '../core/places.ts';
+import type { CaseResult, RunReport } from '../evals/results.ts';
+import { evalsetKey } from '../evals/summary.ts';
+import { tally } from '../evals/verdict.ts';
 import { caseReason, printedText, shortfall, verdictReason } from '../web/wording.ts';
-import { evalsetKey, explainFailure } from './findings.ts';
+import { explainFailure } from './findings.ts';
 import { escapeMarkup, excerpt, oneLine } from './text.ts';
 
 const MAX_TEXT = 4000;
@@ -16,13 +19,8 @@ function tag(name: string, attributes: Record<string, string | number>): string 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
 function counts(cases: CaseResult[]): Record<string, number> {
-  const having = (status: CaseStatus): number => cases.filter((result) => result.status === status).length;
-  return {
-    tests: cases.length,
-    failures: having('failed'),
-    errors: having('error'),
-    skipped: having('skipped'),
-  };
+  const { total, failed, errors, skipped } = tally(cases);
+  return { tests: total, failures: failed, errors, skipped };
 }
 
 function outcome(report: RunReport, result: CaseResult): string[] {
@@ -62,11 +60,7 @@ function runErrors(report: RunReport): CaseResult[] {
   const { status, summary, problems } = report;
   const reasons = problems
     .filter(({ severity }) => severity === 'error')
-    .map(({ code, file, message, hint }) => ({
-      code,
-      message: file ? `${file}: ${message}` : message,
-      hint,
-    }));
+    .map((problem) => ({ code: problem.code, message: locatedMessage(problem), hint: problem.hint }));
   const unexplained = status !== 'passed' && summary.failed + summary.errors + reasons.length === 0;
   const stopped = shortfall(report) ?? (unexplained ? verdictReason(report) : undefined);
   if (stopped) reasons.push({ code: 'INCOMPLETE', message: stopped, hint: undefined });

@@ -1,4 +1,5 @@
 // A report for a pull request. Users' text only ever stands in code, where GitHub makes no link or mention of it.
+import { locatedMessage } from '../core/places.ts';
 import { redact } from '../core/secrets.ts';
 import type { CaseResult, CheckResult, RunReport } from '../evals/results.ts';
 import { difference, reveal, type Span } from '../web/difference.ts';
@@ -25,13 +26,15 @@ import {
   trialsText,
   VERDICTS,
   verdictReason,
+  worstFirst,
 } from '../web/wording.ts';
-import { byReason, evalsetsWorstFirst, failures, rerunCommand } from './findings.ts';
+import { byReason, failures, rerunCommand } from './findings.ts';
 import { escapeMarkup, excerpt, neutralize, oneLine } from './text.ts';
 
 /** A comment holds 65,536 characters. Each part has a share of that, so that none crowds another out. */
 const FAILURE_CHARACTERS = 25_000;
 const TABLE_CHARACTERS = 4000;
+const MAX_ITEMS = 30;
 const MAX_TEXT = 500;
 const MAX_CHECKS = 5;
 
@@ -50,7 +53,8 @@ function fitting<T>(items: T[], characters: number, show: (item: T) => string): 
   for (const item of items) {
     const text = show(item);
     room -= text.length;
-    if (room < 0) return [...shown, `\n… and ${formatCount(items.length - shown.length)} more.`];
+    if (room < 0 || shown.length === MAX_ITEMS)
+      return [...shown, `\n… and ${formatCount(items.length - shown.length)} more.`];
     shown.push(text);
   }
   return shown;
@@ -89,9 +93,10 @@ function checkFields({ name, detail, expected, actual }: CheckResult): string[] 
 
 function failure(report: RunReport, result: CaseResult, open: boolean): string {
   const failed = result.checks.filter((check) => !check.passed).slice(0, MAX_CHECKS);
-  const { input, output, selected } = result;
+  const { input, output, selected, reason } = result;
   const fields = [
     field('input', plain(input)),
+    ...(reason ? [field('reason', plain(reason.message))] : []),
     ...(selected ? [field('chose', plain(formatSelected(selected)))] : []),
     ...(output && !failed.some((check) => check.actual === output) ? [field('output', plain(output))] : []),
     ...failed.flatMap(checkFields),
@@ -105,10 +110,7 @@ function findings(report: RunReport): string[] {
   const failed = failures(report);
   const unjudged = (['error', 'skipped'] as const).flatMap((status) => byReason(report, status));
   return [
-    ...table('Problems', ['File', 'Problem'], report.problems, ({ file, line, message }) => [
-      file ? code(line ? `${file}:${line}` : file) : '',
-      code(message, 300),
-    ]),
+    ...table('Problems', ['Problem'], report.problems, (problem) => [code(locatedMessage(problem), 400)]),
     ...table('No verdict', ['Cases', 'Reason'], unjudged, ({ message, hint = '', cases }) => [
       `${ICONS[cases[0].status]} ${formatCount(cases.length)} ${cases[0].status}`,
       code(`${message} ${hint}`.trim(), 400),
@@ -183,7 +185,7 @@ export function render(report: RunReport): string[] {
     ...table(
       'Evalsets',
       ['', 'Skill', 'Kind', 'Accuracy (95% interval)', 'Recall', 'Specificity', 'Needs'],
-      evalsetsWorstFirst(report),
+      worstFirst(report.evalsets),
       (set) => [
         ICONS[set.status],
         code(set.skill ?? set.evalset),

@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { EddError } from '../core/errors.ts';
-import { fileError, isFile, isFolder, writeAtomic } from '../core/files.ts';
+import { writeAtomic } from '../core/files.ts';
 import { loadProject } from '../core/project.ts';
 import { didYouMean } from '../core/text.ts';
 import type { Reporter, RunReport } from '../evals/results.ts';
+import { checkWritable } from './destination.ts';
 import { terminalReporter } from './terminal/reporter.ts';
 
 /** Gives a report in pieces. `root` is the project's folder. */
@@ -15,6 +15,7 @@ const FORMATS = {
   junit: () => import('./junit.ts'),
   markdown: () => import('./markdown.ts'),
   github: () => import('./github.ts'),
+  html: () => import('./html.ts'),
 } satisfies Record<string, () => Promise<{ render: Render }>>;
 
 const NAMES = ['terminal', ...Object.keys(FORMATS)];
@@ -28,22 +29,6 @@ interface Spec {
 
 function refuse(message: string, hint?: string): EddError {
   return new EddError('BAD_REPORTER', message, { hint });
-}
-
-/** So that a mistyped path is found before the run is paid for. */
-function checkWritable(file: string): void {
-  if (/[\\/]$/.test(file) || (existsSync(file) && !isFile(file))) {
-    throw refuse(`A report cannot be written to "${file}": it is not a regular file.`, 'Name a file.');
-  }
-  let folder = dirname(resolve(file));
-  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
-  if (!isFolder(folder))
-    throw refuse(`A report cannot be written to "${file}": part of its path is not a folder.`);
-  try {
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw fileError('write', file, error);
-  }
 }
 
 function parseSpec(spec: string): Spec {

@@ -37,6 +37,11 @@ function startOf(a: string, b: string): number {
 }
 
 function append(spans: Span[], kind: Span['kind'], text: string): void {
+  // A lone space between two changed words reads as part of one change.
+  if (kind === 'changed' && spans.length > 1 && spans.at(-1)?.text === ' ' && spans.at(-1)?.kind === 'same') {
+    spans.pop();
+    append(spans, kind, ' ');
+  }
   const last = spans.at(-1);
   if (last?.kind === kind) last.text += text;
   else if (text) spans.push({ kind, text });

@@ -93,3 +93,8 @@ export const STATUS_MARKS: Record<CaseStatus, string> = {
 export function escapeCharacter(character: string): string {
   return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
+
+/** In the reader's own time zone. */
+export function formatTime(time: string | number): string {
+  return new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+}

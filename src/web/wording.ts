@@ -1,5 +1,5 @@
 // What every report says about a run and its cases.
-import type { CaseResult, RunReport } from '../evals/results.ts';
+import type { CaseResult, CaseStatus, RunReport } from '../evals/results.ts';
 import { counted, formatCount } from './format.ts';
 
 export type CaseRef = Pick<CaseResult, 'skill' | 'evalset' | 'id'>;
@@ -62,4 +62,10 @@ export function verdictReason(report: RunReport): string {
     shortfall(report) ??
     (summary.passed + summary.failed === 0 ? 'No case ran.' : 'Not everything could be run.')
   );
+}
+
+const RANKS: Record<CaseStatus, number> = { failed: 0, error: 1, skipped: 2, passed: 3 };
+
+export function worstFirst<T extends { status: CaseStatus }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => RANKS[a.status] - RANKS[b.status]);
 }

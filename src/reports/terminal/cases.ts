@@ -74,10 +74,15 @@ function caseBlock(view: View, result: CaseResult): string[] {
   return [
     `${badge(screen, status, BADGES[status])} ${screen.colors.bold(oneLine(caseTitle(result)))}`,
     ...textField(view, result.kind === 'trigger' ? 'query' : 'input', result.input),
+    ...textField(
+      view,
+      'reason',
+      result.reason && [result.reason.message, result.reason.hint].join('\n').trim(),
+    ),
     ...textField(view, 'chose', selected && formatSelected(selected)),
     ...textField(view, 'output', outputShown ? null : result.output),
     ...textField(view, 'printed', printedText(result)),
-    ...textField(view, 'trials', trials.length > 1 ? trialsText(result) : null),
+    ...textField(view, 'trials', trials.length > 1 && !selected ? trialsText(result) : null),
     ...textField(view, 'baseline', baseline && `${baseline.status} without the skill`),
     ...textField(view, 'budget', result.lost_to_budget ? 'Passes when the listing is not cut.' : null),
     ...firstOf(checks, limits.checks, (check) => checkLines(view, check), andMore(screen)),

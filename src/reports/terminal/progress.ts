@@ -1,11 +1,10 @@
-import type { CaseResult, Tally } from '../../evals/results.ts';
+import type { CaseResult } from '../../evals/results.ts';
 import { formatCount, formatDuration, tallyParts } from '../../web/format.ts';
 import { type Output, paint, screenOf, widthOf } from './screen.ts';
 
 const REDRAW_MS = 100;
 const BAR_COLUMNS = 20;
 const ERASE_LINE = '\r\x1b[2K';
-const TALLY_KEYS = { passed: 'passed', failed: 'failed', error: 'errors', skipped: 'skipped' } as const;
 
 export interface Progress {
   count(result: CaseResult): void;
@@ -17,10 +16,11 @@ export interface Progress {
 /** One live line. It never wraps and leaves the cursor visible, so a killed run leaves the terminal as it was. */
 export function startProgress(output: Output, planned: number): Progress {
   const started = Date.now();
-  const tally: Tally = { total: 0, passed: 0, failed: 0, errors: 0, skipped: 0 };
+  const counts = { total: 0, passed: 0, failed: 0, error: 0, skipped: 0 };
   let drawn = false;
 
   function draw(): void {
+    const tally = { ...counts, errors: counts.error };
     const screen = screenOf(output);
     const { cyan, dim } = screen.colors;
     const filled = Math.floor(Math.min(1, tally.total / Math.max(1, planned)) * BAR_COLUMNS);
@@ -43,8 +43,8 @@ export function startProgress(output: Output, planned: number): Progress {
   const timer = setInterval(draw, REDRAW_MS).unref();
   return {
     count({ status }): void {
-      tally.total++;
-      tally[TALLY_KEYS[status]]++;
+      counts.total++;
+      counts[status]++;
     },
     erase,
     stop(): void {

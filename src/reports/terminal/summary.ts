@@ -1,4 +1,5 @@
 import { groupBy } from '../../core/collections.ts';
+import { locatedMessage } from '../../core/places.ts';
 import type { EvalsetResult, Rate, RunReport } from '../../evals/results.ts';
 import {
   formatDuration,
@@ -9,8 +10,7 @@ import {
   tallyParts,
   usedModel,
 } from '../../web/format.ts';
-import { NO_SKILL, VERDICTS, verdictReason } from '../../web/wording.ts';
-import { evalsetsWorstFirst } from '../findings.ts';
+import { NO_SKILL, VERDICTS, verdictReason, worstFirst } from '../../web/wording.ts';
 import { firstOf, oneLine } from '../text.ts';
 import type { TerminalOptions } from './reporter.ts';
 import { andMore, badge, paint, type Screen, table, widthOf } from './screen.ts';
@@ -22,10 +22,13 @@ export function problemLines({ problems }: RunReport, screen: Screen): string[] 
   const lines = firstOf(
     problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
     MAX_PROBLEMS,
-    ({ severity, file, line, message, hint }) => {
-      const place = file ? `${oneLine(file)}${line ? `:${line}` : ''}: ` : '';
+    (problem) => {
+      const { severity, hint } = problem;
       const label = paint(screen, severity === 'error' ? 'failed' : 'error', severity);
-      return [`${label} ${place}${oneLine(message, 1000)}`, ...(hint ? [`  ${oneLine(hint, 1000)}`] : [])];
+      return [
+        `${label}: ${oneLine(locatedMessage(problem), 1000)}`,
+        ...(hint ? [`  ${oneLine(hint, 1000)}`] : []),
+      ];
     },
     andMore(screen),
   );
@@ -47,7 +50,7 @@ function figuresOf(set: EvalsetResult, screen: Screen): string[] {
 
 export function evalsetLines(report: RunReport, screen: Screen, { detailed }: TerminalOptions): string[] {
   const all = detailed || report.evalsets.length <= MAX_EVALSETS;
-  const shown = all ? report.evalsets : evalsetsWorstFirst(report).slice(0, MAX_EVALSETS);
+  const shown = all ? report.evalsets : worstFirst(report.evalsets).slice(0, MAX_EVALSETS);
   const nameOf = ({ skill, kind }: EvalsetResult): string => `${skill} ${kind}`;
   const namesakes = groupBy(report.evalsets, nameOf);
   const heads = table(

@@ -1,0 +1,57 @@
+import type { VNode } from 'preact';
+import {
+  counted,
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatRequests,
+  formatTime,
+  usedModel,
+} from '../format.ts';
+import type { ShownRun } from '../page-data.ts';
+import { TallyBar } from '../ui/badge.tsx';
+import { Stats, Tabs, Verdict } from '../ui/layout.tsx';
+import { hrefHere, route } from '../ui/router.ts';
+import { VERDICTS, verdictReason } from '../wording.ts';
+import { CasesTab } from './cases-tab.tsx';
+import { RoutingTab } from './routing-tab.tsx';
+import { SummaryTab } from './summary-tab.tsx';
+
+/** A whole eval run. It fills its parent, and keeps its state in the parameters of whatever path it is shown at. */
+export function RunView({ run }: { run: ShownRun }): VNode {
+  const { usage, routing, shard, problems } = run;
+  const tabs = [
+    { label: 'Cases', count: run.summary.total, view: <CasesTab run={run} /> },
+    { name: 'summary', label: 'Summary', view: <SummaryTab run={run} /> },
+    ...(routing ? [{ name: 'routing', label: 'Routing', view: <RoutingTab routing={routing} /> }] : []),
+  ];
+  const current = tabs.find(({ name }) => name === route.value.params.tab) ?? tabs[0];
+  const aside = problems.length > 0 ? ` The summary lists ${counted(problems.length, 'problem')}.` : '';
+  return (
+    <div class="view">
+      <Verdict status={run.status} title={VERDICTS[run.status]} reasons={[verdictReason(run) + aside]}>
+        <Stats
+          values={{
+            Model: run.model,
+            Shard: shard && `${shard.index} of ${shard.count}`,
+            Started: (
+              <time dateTime={run.started_at} title={`Run ${run.id}`}>
+                {formatTime(run.started_at)}
+              </time>
+            ),
+            Time: formatDuration(run.duration_ms),
+            Requests: usedModel(usage) && formatRequests(usage),
+            Tokens: usedModel(usage) && formatCount(usage.input_tokens + usage.output_tokens),
+            Cost: usedModel(usage) && formatCost(usage.cost_usd),
+          }}
+        />
+      </Verdict>
+      <TallyBar tally={run.summary} />
+      <Tabs
+        label="Run"
+        tabs={tabs.map((tab) => ({ ...tab, href: hrefHere({ tab: tab.name }), current: tab === current }))}
+      />
+      {current?.view}
+    </div>
+  );
+}
