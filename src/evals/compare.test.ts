@@ -71,6 +71,13 @@ test('a conversation with a remote agent is not deterministic', () => {
   });
 });
 
+test('a skill that used a model, and now fails before asking it, has regressed', () => {
+  const { usage } = triggerCase('a', 'q', 'query', ['a']);
+  const before = [unitCase('a', 'x', 'x', { usage })];
+  expect(compare(before, [unitCase('a', 'x', 'y')]).status).toBe('failed');
+  expect(compare(before, [unitCase('a', 'x', 'y', { usage })]).status).toBe('passed');
+});
+
 test('an outage, a run cut short or nothing in common is neither a regression nor a pass', () => {
   const before = [unitCase('a'), unitCase('b')];
   expect(compare(before, [unitCase('a'), unjudged(unitCase('b'), 'error', 'Down.')]).status).toBe('error');

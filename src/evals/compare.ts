@@ -8,7 +8,7 @@ const FALSE_ALARM_RATE = 0.05;
 export type Change = 'broken' | 'fixed' | 'no_verdict' | 'added' | 'removed';
 
 export interface CasePair extends Pick<CaseResult, 'skill' | 'evalset' | 'id'> {
-  /** No model had a part in it, so a change in its verdict is not chance. */
+  /** No model had a part in its failure, so a change in its verdict is not chance. */
   deterministic: boolean;
   before?: CaseResult;
   after?: CaseResult;
@@ -46,16 +46,15 @@ const keyOf = ({ skill, evalset, id }: CaseResult): string => `${skill ?? ''}\0$
 const hasVerdict = ({ status }: CaseResult): boolean => status === 'passed' || status === 'failed';
 
 /** A remote agent makes no request through edd, yet its cases are conversations with a model all the same. */
-function involvesModel(result: CaseResult | undefined): boolean {
-  if (!result) return false;
-  const { kind, trials = [], usage, timeline = [] } = result;
+function involvesModel({ kind, usage, timeline = [] }: CaseResult): boolean {
   const requests = usage ? usage.requests + usage.cached : 0;
-  return (
-    kind === 'trigger' ||
-    trials.length > 1 ||
-    requests > 0 ||
-    timeline.some(({ type }) => type === 'user_message')
-  );
+  return kind === 'trigger' || requests > 0 || timeline.some(({ type }) => type === 'user_message');
+}
+
+/** It is the failure that counts: a skill that now throws before its first request did not fail by chance. */
+function isDeterministic(sides: CaseResult[]): boolean {
+  const failed = sides.filter(({ status }) => status === 'failed');
+  return !(failed.length > 0 ? failed : sides).some(involvesModel);
 }
 
 function changeOf({ before, after }: CasePair): Change | 'unchanged' {
@@ -75,7 +74,7 @@ function pairCases(before: RunReport, after: RunReport): CasePair[] {
       skill,
       evalset,
       id,
-      deterministic: !involvesModel(sides.before) && !involvesModel(sides.after),
+      deterministic: isDeterministic(Object.values(sides).filter((side) => side !== undefined)),
       ...sides,
     };
   });

@@ -100,6 +100,9 @@ export async function createReporters(
     return { onEnd: (report) => deliver(render(report, root)) };
   }
 
-  const others = parsed.filter(({ name, file }) => file || name !== 'terminal');
+  // Stdout is written last: if a file cannot be, the error is then the only document there.
+  const others = parsed
+    .filter(({ name, file }) => file || name !== 'terminal')
+    .sort((a, b) => Number(takesStdout(a)) - Number(takesStdout(b)));
   return [terminalReporter(log, { root, detailed }), ...(await Promise.all(others.map(reporterFor)))];
 }

@@ -2,7 +2,7 @@
 import type { Usage } from '../core/usage.ts';
 import type { CaseStatus, Rate, Tally } from '../evals/results.ts';
 
-/** Groups digits without `Intl`, whose first use costs a short run a tenth of its time. */
+/** Groups digits without `Intl`, whose first use slows a short run noticeably. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }

@@ -49,7 +49,7 @@ test('a run with a model shows routing, scripts, flaky cases, the budget, the ba
   expect(text).toMatch(/Lost to the listing budget.*\n {2}✗ release-notes › summary/);
   expect(text).toMatch(/Flaky.*\n {2}✗ release-notes › summary +1 of 3 trials passed/);
   expect(text).toMatch(/Checks that pass either way.*\n.*Lists every change/);
-  expect(text).toMatch(/recall 3\/4 75% \(19–100%\) +specificity 1\/1 100% \(2–100%\) +pass\^2/);
+  expect(text).toMatch(/recall 75% \(19–100%\) +specificity 100% \(2–100%\) +pass\^2 80%/);
   expect(text).toMatch(/Cost by skill[\s\S]*slugify +10 +0 +8,120 +240 +\$0.0030/);
 });
 
@@ -68,10 +68,11 @@ test('an outage is one message, skips are counted, and hints are no verdicts', a
 });
 
 test('thousands of failures among hundreds of skills stay short', async () => {
-  const long = 'line\n'.repeat(200_000);
+  const [expected, actual] = ['a', 'b'].map((end) => 'line\n'.repeat(200_000) + end);
+  const long = unitCase('long', expected, actual);
   const cases = Array.from({ length: 3000 }, (_, index) =>
     index % 2
-      ? unitCase(`c${index}`, `${long}a`, `${long}b`)
+      ? { ...long, id: `c${index}` }
       : triggerCase(`s${index % 600}`, `q${index}`, 'query', ['thief']),
   );
   const text = await shown(cases);

@@ -1,8 +1,10 @@
+import { basename } from 'node:path';
 import { groupBy } from '../../core/collections.ts';
 import { locatedMessage } from '../../core/places.ts';
 import type { EvalsetResult, Rate, RunReport } from '../../evals/results.ts';
 import {
   formatDuration,
+  formatInterval,
   formatPercent,
   formatRate,
   formatTally,
@@ -35,17 +37,20 @@ export function problemLines({ problems }: RunReport, screen: Screen): string[] 
   return lines.length > 0 ? [...lines, ''] : [];
 }
 
-function figuresOf(set: EvalsetResult, screen: Screen): string[] {
-  const { dim } = screen.colors;
-  const named = (name: string, rate?: Rate): string => (rate?.of ? `${dim(name)} ${formatRate(rate)}` : '');
-  const unjudged = tallyParts({ ...set.summary, passed: 0, failed: 0 });
-  return [
-    named('recall', set.recall),
-    named('specificity', set.specificity),
-    set.pass_k ? `${dim(`pass^${set.pass_k.k}`)} ${formatPercent(set.pass_k.value)}` : '',
-    ...unjudged.map(({ status, text }) => paint(screen, status, text)),
-    set.summary.failed > 0 ? dim(`needs ${formatPercent(set.threshold)}`) : '',
-  ].filter(Boolean);
+function notesOf({ summary, threshold }: EvalsetResult, screen: Screen): string {
+  const unjudged = tallyParts({ ...summary, passed: 0, failed: 0 });
+  const needs = summary.failed > 0 ? [screen.colors.dim(`needs ${formatPercent(threshold)}`)] : [];
+  return [...unjudged.map(({ status, text }) => paint(screen, status, text)), ...needs].join(', ');
+}
+
+/** Recall, specificity and pass^k. */
+function finerFigures({ recall, specificity, pass_k }: EvalsetResult, { colors }: Screen): string[] {
+  const named = (name: string, rate?: Rate): string =>
+    rate
+      ? `${colors.dim(name)} ${formatPercent(rate.passed / rate.of)} ${colors.dim(`(${formatInterval(rate)})`)}`
+      : '';
+  const allTrials = pass_k ? `${colors.dim(`pass^${pass_k.k}`)} ${formatPercent(pass_k.value)}` : '';
+  return [named('recall', recall), named('specificity', specificity), allTrials];
 }
 
 export function evalsetLines(report: RunReport, screen: Screen, { detailed }: TerminalOptions): string[] {
@@ -53,25 +58,23 @@ export function evalsetLines(report: RunReport, screen: Screen, { detailed }: Te
   const shown = all ? report.evalsets : worstFirst(report.evalsets).slice(0, MAX_EVALSETS);
   const nameOf = ({ skill, kind }: EvalsetResult): string => `${skill} ${kind}`;
   const namesakes = groupBy(report.evalsets, nameOf);
-  const heads = table(
-    shown.map((set) => [
+  const rows = shown.map((set) => {
+    const plain = set.skill && namesakes.get(nameOf(set))?.length === 1;
+    const head = [
       `${paint(screen, set.status)} ${oneLine(set.skill ?? NO_SKILL, 64)}`,
-      screen.colors.dim(
-        set.skill && namesakes.get(nameOf(set))?.length === 1
-          ? set.kind
-          : `${set.kind} ${oneLine(set.evalset)}`,
-      ),
-      formatRate(set.accuracy) || screen.colors.dim('no verdict'),
-    ]),
-  );
-  const rateColumn = heads.reduce((widest, head) => Math.max(widest, widthOf(head)), 0);
-  const lines = shown.flatMap((set, index) => {
-    const head = heads[index] as string;
-    const figures = figuresOf(set, screen).join('  ');
-    if (!figures) return [head];
-    if (rateColumn + 2 + widthOf(figures) > screen.columns) return [head, `      ${figures}`];
-    return [`${head}${' '.repeat(rateColumn - widthOf(head))}  ${figures}`];
+      screen.colors.dim(plain ? set.kind : `${set.kind} ${oneLine(basename(set.evalset))}`),
+      formatRate(set.accuracy),
+    ];
+    return { head, finer: finerFigures(set, screen), notes: notesOf(set, screen) };
   });
+
+  let lines = table(rows.map(({ head, finer, notes }) => [...head, notes, ...finer]));
+  if (lines.some((line) => widthOf(line) > screen.columns)) {
+    const below = table(rows.map(({ finer }) => finer));
+    lines = table(rows.map(({ head, notes }) => [...head, notes])).flatMap((line, index) =>
+      below[index] ? [line, `    ${below[index]}`] : [line],
+    );
+  }
   if (!all) lines.push(andMore(screen)(report.evalsets.length - shown.length));
   return lines.length > 0 ? [...lines, ''] : [];
 }

@@ -118,6 +118,7 @@ export function CaseDetail({ result }: { result: ShownCase }): VNode {
           <Checks checks={checks} />
         </Section>
       )}
+      {result.rerun && <Command text={result.rerun} />}
       <Field label="Printed" text={printedText(result) || null} />
       {trials.length > 1 && <Trials result={result} />}
       {baseline && (
@@ -125,12 +126,7 @@ export function CaseDetail({ result }: { result: ShownCase }): VNode {
           <Checks checks={baseline.checks} />
         </Section>
       )}
-      {timeline.length > 0 && <Timeline events={timeline} />}
-      {result.rerun && (
-        <Section title="Run it alone">
-          <Command text={result.rerun} />
-        </Section>
-      )}
+      {timeline.some(({ type }) => type !== 'log') && <Timeline events={timeline} />}
     </>
   );
 }

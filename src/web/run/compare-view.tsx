@@ -49,7 +49,7 @@ function Side({ label, result }: { label: string; result?: CaseResult }): VNode 
           <Reason result={result} />
           <Checks checks={result.checks} />
           {result.trials && <p class="muted">{trialsText(result)}.</p>}
-          {!!result.timeline?.length && <Timeline events={result.timeline} />}
+          {result.timeline && <Timeline events={result.timeline} />}
         </>
       )}
     </div>

@@ -45,7 +45,7 @@ function Grid({ matrix: { rows, columns } }: { matrix: Matrix }): VNode {
         <thead>
           <tr>
             <th scope="col" class="corner">
-              Queries for ↓ went to →
+              {'went to →\nQueries for ↓'}
             </th>
             {columns.map((name) => (
               <th key={name} scope="col" title={name ?? undefined}>
@@ -104,11 +104,11 @@ export function RoutingTab({ routing }: { routing: Routing }): VNode {
   const rows = matrixRows(routing);
   const matrix = toMatrix(rows, MAX_COLUMNS);
   return (
-    <Scroller class="page" label="Routing">
+    <Scroller class="page routing" label="Routing">
       {rows.length > 0 && (
         <Section
           title="Who took whose queries"
-          note="The queries that should trigger each skill, by the skill that the model chose. A count opens its queries."
+          note="Each skill's queries, by what the model chose. A count opens them."
         >
           {matrix ? <Grid matrix={matrix} /> : <Losses rows={rows} />}
         </Section>

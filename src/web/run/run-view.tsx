@@ -1,13 +1,5 @@
 import type { VNode } from 'preact';
-import {
-  counted,
-  formatCost,
-  formatCount,
-  formatDuration,
-  formatRequests,
-  formatTime,
-  usedModel,
-} from '../format.ts';
+import { counted, formatCost, formatCount, formatDuration, formatTime, usedModel } from '../format.ts';
 import type { ShownRun } from '../page-data.ts';
 import { TallyBar } from '../ui/badge.tsx';
 import { Stats, Tabs, Verdict } from '../ui/layout.tsx';
@@ -40,7 +32,8 @@ export function RunView({ run }: { run: ShownRun }): VNode {
               </time>
             ),
             Time: formatDuration(run.duration_ms),
-            Requests: usedModel(usage) && formatRequests(usage),
+            Requests: usedModel(usage) && formatCount(usage.requests),
+            Cached: usage.cached > 0 && formatCount(usage.cached),
             Tokens: usedModel(usage) && formatCount(usage.input_tokens + usage.output_tokens),
             Cost: usedModel(usage) && formatCost(usage.cost_usd),
           }}

@@ -10,7 +10,7 @@ import {
   usedModel,
 } from '../format.ts';
 import { RateMeter, StatusIcon } from '../ui/badge.tsx';
-import { Scroller, Section } from '../ui/layout.tsx';
+import { Callout, Scroller, Section } from '../ui/layout.tsx';
 import { hrefHere } from '../ui/router.ts';
 import { type Column, Table } from '../ui/table.tsx';
 import { type CaseRef, caseTitle, NO_SKILL, worstFirst } from '../wording.ts';
@@ -138,25 +138,11 @@ export function SummaryTab({ run }: { run: RunReport }): VNode {
     <Scroller class="page" label="Summary">
       {problems.length > 0 && (
         <Section title="Problems">
-          <Table
-            label="Problems"
-            items={problems}
-            columns={[
-              {
-                head: 'Problem',
-                cell: ({ severity, message, hint }) => (
-                  <div class="named">
-                    <StatusIcon status={severity === 'error' ? 'failed' : 'error'} />
-                    <div>
-                      {message}
-                      <p class="muted">{hint}</p>
-                    </div>
-                  </div>
-                ),
-              },
-              { head: 'File', cell: ({ file, line }) => <code>{line ? `${file}:${line}` : file}</code> },
-            ]}
-          />
+          {problems.map(({ severity, file, line, message, hint }, index) => (
+            <Callout key={index} tone={severity === 'error' ? 'failed' : 'error'} title={message}>
+              {[line ? `${file}:${line}` : file, hint].filter(Boolean).join('\n')}
+            </Callout>
+          ))}
         </Section>
       )}
       <Evalsets evalsets={run.evalsets} />

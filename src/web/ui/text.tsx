@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { difference, reveal, type Span } from '../difference.ts';
 import { counted } from '../format.ts';
+import type { Tone } from './badge.tsx';
 
 /** Laying out a megabyte of text takes a browser seconds, so more than this waits for a click. */
 const PREVIEW_CHARACTERS = 3000;
@@ -56,13 +57,23 @@ export function Command({ text }: { text: string }): VNode {
   );
 }
 
-function Side({ label, spans, Mark }: { label: string; spans: Span[]; Mark: 'del' | 'ins' }): VNode {
+function Side({
+  label,
+  spans,
+  tone,
+  Mark,
+}: {
+  label: string;
+  spans: Span[];
+  tone: Tone;
+  Mark: 'del' | 'ins';
+}): VNode {
   const draw = ({ kind, text }: Span): VNode | string => {
     if (kind === 'same') return text;
     return kind === 'gap' ? <span class="gap">{text}</span> : <Mark>{reveal(text)}</Mark>;
   };
   return (
-    <div class="field" data-tone={Mark === 'del' ? 'passed' : 'failed'}>
+    <div class="field" data-tone={tone}>
       <span class="label">{label}</span>
       <div class="text-block">
         <pre dir="auto">{spans.length > 0 ? spans.map(draw) : <span class="muted">(empty)</span>}</pre>
@@ -71,11 +82,11 @@ function Side({ label, spans, Mark }: { label: string; spans: Span[]; Mark: 'del
   );
 }
 
-/** Two texts side by side, with what differs marked. */
+/** Two texts side by side, with what differs marked. Under `labels` of their own, neither is coloured as right. */
 export function DifferenceView({
   expected,
   actual,
-  labels = ['Expected', 'Actual'],
+  labels,
 }: {
   expected: string;
   actual: string;
@@ -84,8 +95,18 @@ export function DifferenceView({
   const sides = useMemo(() => difference(expected, actual, PREVIEW_CHARACTERS), [expected, actual]);
   return (
     <div class="columns">
-      <Side label={labels[0]} spans={sides.expected} Mark="del" />
-      <Side label={labels[1]} spans={sides.actual} Mark="ins" />
+      <Side
+        label={labels?.[0] ?? 'Expected'}
+        tone={labels ? 'accent' : 'passed'}
+        spans={sides.expected}
+        Mark="del"
+      />
+      <Side
+        label={labels?.[1] ?? 'Actual'}
+        tone={labels ? 'accent' : 'failed'}
+        spans={sides.actual}
+        Mark="ins"
+      />
     </div>
   );
 }
