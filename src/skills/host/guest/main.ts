@@ -1,8 +1,19 @@
-import { type MessagePort, parentPort } from 'node:worker_threads';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { parentPort as port } from 'node:worker_threads';
 import { serveParent } from './serve.ts';
 
-const port = parentPort as MessagePort;
-port.on(
-  'message',
-  serveParent((message) => port.postMessage(message)),
-);
+if (port) {
+  const thread = port;
+  thread.on(
+    'message',
+    serveParent((message) => thread.postMessage(message)),
+  );
+} else {
+  // The other end is sandbox/guest-process.ts. Writes block, so a result is out before the next call can hang.
+  const receive = serveParent((message) => writeFileSync(4, `${JSON.stringify(message)}\n`));
+  createInterface({ input: new Socket({ fd: 3, writable: false }) })
+    .on('line', (line) => receive(JSON.parse(line)))
+    .on('close', () => process.kill(process.pid, 'SIGKILL'));
+}
