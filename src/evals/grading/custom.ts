@@ -55,7 +55,9 @@ export async function runCustom(
   context: GradingContext,
 ): Promise<Finding> {
   const name = `${basename(fn.file)} (${fn.export})`;
-  const returned = await context.callUserFunction(fn, input as unknown as Json).catch((cause: unknown) => {
+  // Whatever a target adds to an outcome, only its data crosses to the host.
+  const argument: Json = JSON.parse(JSON.stringify(input));
+  const returned = await context.callUserFunction(fn, argument).catch((cause: unknown) => {
     if (isEddError(cause) && cause.incomplete) throw cause;
     throw noVerdict('CUSTOM_FAILED', `${name} gave no verdict: ${messageOf(cause)}`, {
       file: fn.file,
