@@ -10,8 +10,12 @@ const compile = memoize((source: string): ((value: Json) => string | undefined) 
   const schema: Schema = JSON.parse(source);
   const validator = new Validator(schema, schema.$schema ? undefined : '2020-12');
   const firstFault = (value: Json): string | undefined => {
-    // Errors run from the outermost keyword to the innermost, which is the one that says what is wrong.
-    const fault = validator.validate(value).errors.at(-1);
+    // The innermost error comes last and says most, unless it is about one choice among several.
+    const { errors } = validator.validate(value);
+    const fault =
+      errors.find(({ keyword }) => keyword === 'anyOf' || keyword === 'oneOf') ??
+      errors.findLast(({ keyword }) => keyword !== 'false') ??
+      errors[0];
     return fault && `At ${decodeURI(fault.instanceLocation)}: ${fault.error}`;
   };
   return MAY_BACKTRACK.test(source) ? (value) => withTimeLimit(source, () => firstFault(value)) : firstFault;
