@@ -1,13 +1,6 @@
 import { onAbort } from './abort.ts';
 import type { ModelFailure } from './failure.ts';
-
-/** Servers round their delays up to whole seconds, so the last second of one is left to the pace. */
-const ROUNDING_MS = 1000;
-/** The pace settles where the two balance: at about one refusal in twenty requests. */
-const SLOWER_PER_REFUSAL = 1.06;
-const FASTER_PER_STREAK = 0.0003;
-/** Timers fire late, and that much lateness is made up. */
-const TIMER_SLACK_MS = 4;
+import { createPace } from './pace.ts';
 
 export interface LimiterSettings {
   /** Requests in flight at first, and at most. */
@@ -35,23 +28,13 @@ interface Waiter {
   reject(reason: unknown): void;
 }
 
-/**
- * Finds what a service allows. Concurrency doubles each round trip while replies are prompt. After a
- * 429, starts are also spaced out: each refusal widens the gap, and a streak of answers narrows it.
- */
+/** Admits requests in turn, retries first. Concurrency doubles each round trip while replies are prompt. */
 export function createLimiter({ start, ceiling, rpm, slowMs }: LimiterSettings): Limiter {
   const retries = new Set<Waiter>();
   const newcomers = new Set<Waiter>();
-  const leastGap = rpm ? 60_000 / rpm : 0;
+  const pace = createPace(rpm);
   let limit = start;
   let active = 0;
-  let gap = 0;
-  let widestGap = 0;
-  let streak = 0;
-  let nextStart = 0;
-  /** Requests that started before this say nothing about the present pace. */
-  let pacedSince = 0;
-  const recent = { since: 0, answers: 0, answersBefore: 0 };
   let timer: NodeJS.Timeout | undefined;
 
   function pump(): void {
@@ -59,36 +42,12 @@ export function createLimiter({ start, ceiling, rpm, slowMs }: LimiterSettings):
     while (active < limit) {
       const [next] = retries.size > 0 ? retries : newcomers;
       if (!next) return;
-      const now = performance.now();
-      if (now < nextStart) {
-        timer = setTimeout(pump, nextStart - now);
+      const wait = pace.claim();
+      if (wait > 0) {
+        timer = setTimeout(pump, wait);
         return;
       }
-      nextStart = Math.max(Math.max(nextStart, now - TIMER_SLACK_MS) + gap, now + leastGap);
       next.admit();
-    }
-  }
-
-  function answered(startedAt: number, now: number): void {
-    if (now - recent.since > 1000)
-      Object.assign(recent, { since: now, answers: 0, answersBefore: recent.answers });
-    recent.answers++;
-    if (now - startedAt < slowMs) limit = Math.min(ceiling, limit + 1);
-    if (startedAt >= pacedSince) gap *= 1 - Math.min(0.05, FASTER_PER_STREAK * ++streak);
-    if (gap < 0.1) gap = 0;
-  }
-
-  function refused(startedAt: number, now: number, delayMs = ROUNDING_MS): void {
-    widestGap = Math.min(ROUNDING_MS, Math.max(widestGap, delayMs));
-    streak = 0;
-    if (gap === 0) {
-      gap = 1000 / Math.max(recent.answers + active, recent.answersBefore);
-      pacedSince = now;
-    } else if (startedAt >= pacedSince) gap *= SLOWER_PER_REFUSAL;
-    gap = Math.min(gap, widestGap);
-    if (delayMs > ROUNDING_MS) {
-      nextStart = Math.max(nextStart, now + delayMs - ROUNDING_MS);
-      pacedSince = now;
     }
   }
 
@@ -98,9 +57,9 @@ export function createLimiter({ start, ceiling, rpm, slowMs }: LimiterSettings):
     active++;
     return {
       report(failure) {
-        if (!failure) answered(startedAt, performance.now());
-        else if (failure.remedy === 'slow') refused(startedAt, performance.now(), failure.delayMs);
-        else if (failure.code === 'MODEL_TIMEOUT') limit = Math.ceil(limit / 2);
+        if (failure?.remedy === 'slow') pace.refused(failure.delayMs);
+        else if (failure?.code === 'MODEL_TIMEOUT') limit = Math.ceil(limit / 2);
+        else if (!failure && performance.now() - startedAt < slowMs) limit = Math.min(ceiling, limit + 1);
       },
       release() {
         if (isHeld) active--;

@@ -12,7 +12,8 @@ import type { Model, ModelOptions, ModelReply, ModelRequest } from './model.ts';
 import { priceOf } from './prices.ts';
 import { type Retrying, retrying } from './retry.ts';
 
-const REQUEST_TIMEOUT_MS = 180_000;
+/** A local server takes requests one at a time, and writes a few tokens a second. */
+const TIMEOUT_MS = { hosted: 300_000, local: 900_000 };
 const MAX_PAUSES = 8;
 const HABITS = {
   eval: { start: 8, ceiling: 128, stopMs: Number.POSITIVE_INFINITY },
@@ -60,7 +61,8 @@ export function liveModel(id: string, project: Project, options: ModelOptions, b
   async function connect(): Promise<Retrying> {
     const { provider, name } = parseModelId(id);
     const endpoint = resolveEndpoint(project, provider, id);
-    const timeoutMs = options.requestTimeoutMs ?? REQUEST_TIMEOUT_MS;
+    const isLocal = provider === 'openai' && !endpoint.official;
+    const timeoutMs = options.requestTimeoutMs ?? TIMEOUT_MS[isLocal ? 'local' : 'hosted'];
     const { openAdapter } = await import('./providers/open.ts');
     const adapter = await openAdapter({ provider, name, endpoint, timeoutMs });
     const { start, ceiling, stopMs } = HABITS[options.purpose];

@@ -6,6 +6,7 @@ import type { Connection } from './adapter.ts';
 import { httpFailure } from './http-failure.ts';
 
 const MAX_REPLY_MIB = 64;
+const CONNECT_TIMEOUT_MS = 10_000;
 const JSON_HEADERS = new Headers({ 'content-type': 'application/json' });
 
 /** The SDKs leak a listener on each signal that they are given, so the caller's goes past them. */
@@ -44,7 +45,7 @@ export async function createFetch(connection: Connection): Promise<Fetch> {
       const forget = onAbort(signal, () => fail(signal?.reason));
       const outgoing = request(
         String(url),
-        { method, headers: Object.fromEntries(headers as Headers) },
+        { method, headers: Object.fromEntries(headers as Headers), timeout: CONNECT_TIMEOUT_MS },
         receive,
       );
       const timer = setTimeout(() => {
@@ -90,6 +91,7 @@ export async function createFetch(connection: Connection): Promise<Fetch> {
         });
       }
 
+      outgoing.on('timeout', () => outgoing.socket?.connecting && lost(new Error('no answer')));
       outgoing.on('error', lost).end(body);
     });
 }
