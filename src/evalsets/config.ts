@@ -1,15 +1,18 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { readJson } from '../core/documents.ts';
+import type { Problem } from '../core/errors.ts';
 import { isFile } from '../core/files.ts';
 import { validate } from '../core/validate.ts';
-import type { CaseKind } from './case.ts';
-import { type Criteria, readCriteria } from './criteria.ts';
+import type { CaseKind, Metric } from './case.ts';
+import { readCriteria, unsupported } from './criteria.ts';
 import { Data, Text, Threshold } from './fields.ts';
 import type { ReadOptions } from './source.ts';
-import { tidyObject } from './spelling.ts';
+import { inAnySpelling, snakeKeys, tidyObject } from './spelling.ts';
 
 export const DEFAULT_THRESHOLDS: Readonly<Record<CaseKind, number>> = { unit: 1, trigger: 0.9 };
+
+const Trials = z.lazy(() => z.int().positive().max(100));
 
 const SHARED_NAMES = ['test_config.json', 'eval_config.json'];
 
@@ -19,7 +22,7 @@ export const EvalsetConfigForm = z.lazy(() =>
     $schema: z.string().optional(),
     version: z.literal(1).optional(),
     threshold_accuracy: Threshold.optional().describe('The share of cases that must pass.'),
-    trials: z.int().positive().max(100).optional().describe('Trials of each case that needs a model.'),
+    trials: Trials.optional().describe('Trials of each case that needs a model.'),
     tokenizer: Text.optional().describe('A Hugging Face id or a folder, for ROUGE.'),
     criteria: Data.optional().describe("ADK's metrics, each with a threshold or its options."),
     custom_metrics: Data.optional().describe(
@@ -27,6 +30,9 @@ export const EvalsetConfigForm = z.lazy(() =>
     ),
     user_simulator_config: Data.optional().describe('The model and the turn limit of a simulated user.'),
     eval_set_path: z.string().optional().describe('The evalset that this config is for.'),
+    multi_run_config: Data.optional().describe("ADK's; its num_runs stands for trials."),
+    live_model_config: Data.optional().describe("ADK's; not used."),
+    parallelism: z.int().optional().describe("ADK's; not used."),
     description: z.string().optional(),
   }),
 );
@@ -39,13 +45,17 @@ export interface EvalConfig {
   trials?: number;
   tokenizer?: string;
   /** Absent when the config names none. */
-  criteria?: Criteria;
+  metrics?: Metric[];
+  /** What it asks for that edd cannot do. */
+  problems: Problem[];
   simulator?: { model?: string; maxTurns?: number };
 }
 
 const Simulator = z.lazy(() =>
   tidyObject({
     type: z.literal('llm_backed', 'edd simulates users of type "llm_backed" only').optional(),
+    custom_instructions: z.string().optional(),
+    include_function_calls: z.boolean().optional(),
     model: Text.optional(),
     model_configuration: z.unknown().optional(),
     max_allowed_invocations: z.int().optional(),
@@ -72,19 +82,54 @@ export function readConfig(evalsetFile: string, options: ReadOptions, sharesConf
   const file = options.configFile
     ? resolve(options.configFile)
     : [configPathOf(evalsetFile), ...(sharesConfig ? sharedConfigsOf(evalsetFile) : [])].find(isFile);
-  if (!file) return { tokenizer: options.tokenizer };
-  const document = readJson(file);
+  if (!file) return { tokenizer: options.tokenizer, problems: [] };
+  const document = inAnySpelling(readJson(file));
   const form = validate(EvalsetConfigForm, document);
   const tokenizer = form.tokenizer ?? options.tokenizer;
+  const criteria =
+    form.criteria && readCriteria(document, form.criteria, form.custom_metrics ?? {}, tokenizer);
+  const problems = criteria?.problems ?? [];
+
   const simulator =
     form.user_simulator_config &&
     validate(Simulator, document, { path: ['user_simulator_config'], value: form.user_simulator_config });
+  if (simulator?.custom_instructions) {
+    problems.push(
+      unsupported(
+        document,
+        ['user_simulator_config', 'custom_instructions'],
+        'edd has its own prompt for a simulated user.',
+        'Move them into the conversation plan.',
+      ),
+    );
+  }
+  const { num_runs, ...runRules } = snakeKeys(form.multi_run_config);
+  const runs = num_runs
+    ? validate(Trials, document, { path: ['multi_run_config', 'num_runs'], value: num_runs })
+    : undefined;
+  for (const rule of Object.keys(runRules).filter((key) => runRules[key])) {
+    problems.push(
+      unsupported(
+        document,
+        ['multi_run_config', rule],
+        'edd has its own rule for repeated runs.',
+        'Remove it, and keep "num_runs".',
+      ),
+    );
+  }
+  // The Python edd-agent-tools leaves its unit set's threshold in the config that the whole folder shares.
+  const isForAnother =
+    SHARED_NAMES.includes(basename(file)) &&
+    !options.configFile &&
+    form.eval_set_path &&
+    basename(form.eval_set_path) !== basename(evalsetFile);
   return {
     file,
-    threshold: form.threshold_accuracy,
-    trials: form.trials,
+    threshold: isForAnother ? undefined : form.threshold_accuracy,
+    trials: form.trials ?? runs,
     tokenizer,
-    criteria: form.criteria && readCriteria(document, form.criteria, form.custom_metrics ?? {}, tokenizer),
+    metrics: criteria?.metrics,
     simulator: simulator && { model: simulator.model, maxTurns: simulator.max_allowed_invocations },
+    problems,
   };
 }

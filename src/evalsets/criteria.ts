@@ -1,7 +1,7 @@
 // The `criteria` and `custom_metrics` of an ADK config.
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import type { Document } from '../core/documents.ts';
+import type { Document, KeyPath } from '../core/documents.ts';
 import { type Problem, toProblem } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { didYouMean } from '../core/text.ts';
@@ -9,13 +9,7 @@ import { invalidAt, validate } from '../core/validate.ts';
 import type { Metric, Rubric } from './case.ts';
 import { Data, Id, Text } from './fields.ts';
 import { userFunction } from './fixtures.ts';
-import { snakeCase, tidyObject } from './spelling.ts';
-
-export interface Criteria {
-  metrics: Metric[];
-  /** The metrics that cannot be run. */
-  problems: Problem[];
-}
+import { openObject, snakeCase, tidyObject } from './spelling.ts';
 
 export const RUBRIC_METRICS: Readonly<Record<Rubric['subject'], string>> = {
   response: 'rubric_based_final_response_quality_v1',
@@ -23,24 +17,37 @@ export const RUBRIC_METRICS: Readonly<Record<Rubric['subject'], string>> = {
   trajectory: 'rubric_based_multi_turn_trajectory_quality_v1',
 };
 
+const PYTHON = "ADK's Python package";
 const REFUSED: Readonly<Record<string, string>> = {
   response_evaluation_score: 'Vertex AI',
   safety_v1: 'Vertex AI',
   multi_turn_task_success_v1: 'Vertex AI',
   multi_turn_trajectory_quality_v1: 'Vertex AI',
   multi_turn_tool_use_quality_v1: 'Vertex AI',
-  per_turn_user_simulator_quality_v1: "ADK's Python package",
+  per_turn_user_simulator_quality_v1: PYTHON,
+  tool_parameter_match: PYTHON,
+  tool_call_count_v1: PYTHON,
+  inference_call_count_v1: PYTHON,
+  token_usage_v1: PYTHON,
+  invocation_duration_v1: PYTHON,
 };
 
 const MATCH_TYPES = ['exact', 'in_order', 'any_order'] as const;
 
+/** ADK's spelling, or that of its Go port. */
 export const RubricForm = z.lazy(() =>
-  tidyObject({
-    rubric_id: Id,
-    rubric_content: tidyObject({ text_property: Text }),
-    description: z.string().optional(),
+  openObject({
+    rubric_id: Id.optional(),
+    id: Id.optional(),
+    rubric_content: tidyObject({ text_property: Text }).optional(),
+    content: tidyObject({ text: Text }).optional(),
     type: z.string().optional(),
-  }),
+  })
+    .transform(({ rubric_id, id, rubric_content, content, type }) => {
+      const text = rubric_content?.text_property ?? content?.text ?? '';
+      return { id: String(rubric_id ?? id ?? text), text, type };
+    })
+    .refine(({ text }) => text, 'a rubric needs "rubric_content": {"text_property": ...}'),
 );
 
 const Criterion = z.lazy(() =>
@@ -60,12 +67,13 @@ const Criterion = z.lazy(() =>
       judge_model_options: tidyObject({
         judge_model: Text.optional(),
         judge_model_config: z.unknown().optional(),
+        parallelism_limit: z.unknown().optional(),
         num_samples: z.int().positive().max(100).optional(),
       }).optional(),
       rubrics: z.array(RubricForm).default([]),
       evaluate_intermediate_nl_responses: z.boolean().default(false),
       include_intermediate_responses_in_final: z.boolean().optional(),
-      stop_signal: z.string().optional(),
+      description: z.string().optional(),
     }),
   ),
 );
@@ -92,11 +100,7 @@ function rubricsOn(subject: Rubric['subject']): (options: Options) => Scoring {
   return (options) => ({
     type: 'rubrics',
     subject,
-    rubrics: options.rubrics.map((rubric) => ({
-      id: String(rubric.rubric_id),
-      text: rubric.rubric_content.text_property,
-      subject,
-    })),
+    rubrics: options.rubrics.map(({ id, text }) => ({ id, text, subject })),
     judge: judgeOf(options),
   });
 }
@@ -121,21 +125,23 @@ const BUILT_IN = new Map<string, (options: Options, tokenizer?: string) => Scori
   ],
 ]);
 
+/** Something in a config that edd cannot do. The cases that it applies to get no verdict. */
+export function unsupported(document: Document, path: KeyPath, reason: string, hint: string): Problem {
+  return { ...toProblem(invalidAt(document, path, reason, { hint })), code: 'METRIC_UNSUPPORTED' };
+}
+
 export function readCriteria(
   document: Document,
   criteria: JsonObject,
   customs: JsonObject,
   tokenizer?: string,
-): Criteria {
+): { metrics: Metric[]; problems: Problem[] } {
   const metrics: Metric[] = [];
   const problems: Problem[] = [];
   for (const [name, value] of Object.entries(criteria)) {
     const path = ['criteria', name];
     const refuse = (reason: string, hint: string): void => {
-      problems.push({
-        ...toProblem(invalidAt(document, path, reason, { hint })),
-        code: 'METRIC_UNSUPPORTED',
-      });
+      problems.push(unsupported(document, path, reason, hint));
     };
     const isCustom = Object.hasOwn(customs, name);
     const builtIn = BUILT_IN.get(name);
@@ -152,6 +158,9 @@ export function readCriteria(
     }
     const options = validate(Criterion, document, { path, value });
     const { threshold } = options;
+    if (options.include_intermediate_responses_in_final) {
+      refuse('edd scores the final reply alone.', 'Remove "include_intermediate_responses_in_final".');
+    }
     if (isCustom) {
       const reference = validate(CustomMetric, document, {
         path: ['custom_metrics', name],

@@ -7,7 +7,7 @@ import { isSecretFile } from '../core/secrets.ts';
 import { invalidAt } from '../core/validate.ts';
 import { walkFiles } from '../core/walk.ts';
 import type { ConversationCase, UserFunction } from './case.ts';
-import { report, type Source } from './source.ts';
+import { cannotRun, type Source } from './source.ts';
 
 type Workspace = NonNullable<ConversationCase['workspace']>;
 
@@ -24,6 +24,7 @@ export function resolveWorkspace(
   paths: readonly string[],
   at: KeyPath,
 ): { workspace: Workspace; unrunnable?: string } {
+  if (paths.length === 0) return { workspace: { files: [] } };
   const homes = homesOf(source);
   const realHomes = homes.map(realPath);
   const files = new Map<string, string>();
@@ -41,8 +42,7 @@ export function resolveWorkspace(
     if (!found) {
       const message = `The fixture "${written}" does not exist.`;
       const hint = `It was looked for in ${homes.map((home) => `${portablePath(source.options.root, home)}/`).join(' and ')}.`;
-      unrunnable = report(source, [...at, index], {
-        severity: 'error',
+      unrunnable = cannotRun(source, [...at, index], {
         code: 'FIXTURE_MISSING',
         message,
         hint,
@@ -61,8 +61,12 @@ export function resolveWorkspace(
       }
     }
   });
-  if ([...files.values()].includes(source.document.file)) {
+  const origins = new Set([...files.values()].map(realPath));
+  if (origins.has(realPath(source.document.file))) {
     throw invalidAt(source.document, at, 'the evalset holds the answers, so it cannot be a fixture.');
+  }
+  if (origins.has(realPath(join(source.options.root, '.env')))) {
+    throw invalidAt(source.document, at, "the project's .env holds its keys, so it cannot be a fixture.");
   }
   for (const from of files.values()) source.inputs.add(from);
   return { workspace: { files: [...files].map(([to, from]) => ({ from, to })) }, unrunnable };

@@ -25,34 +25,38 @@ function questionOf(testCase: Case): string {
   }
 }
 
-/** Refuses an id that is used twice, and gives one to each case that has none. */
-export function assignIds(entries: readonly Entry[], document: Document): void {
-  const taken = new Map<string, Entry>();
-  for (const entry of entries) {
-    const { id } = entry.testCase;
-    if (!id) continue;
-    const first = taken.get(id);
+export function refuseRepeatedIds(entries: readonly Entry[], document: Document): void {
+  const places = new Map<string, Entry['at']>();
+  for (const { at, testCase } of entries) {
+    const first = places.get(testCase.id);
     if (first) {
       throw invalidAt(
         document,
-        entry.at,
-        `duplicate id "${id}", first used on line ${document.lineOf(first.at)}.`,
+        at,
+        `duplicate id "${testCase.id}", first used on line ${document.lineOf(first)}.`,
         {
           hint: 'Give each case an id of its own.',
         },
       );
     }
-    taken.set(id, entry);
+    if (testCase.id) places.set(testCase.id, at);
   }
+}
+
+/** Gives an id to each case that has none, and a number to each later use of one id. */
+export function assignIds(entries: readonly Entry[]): void {
   const uses = new Map<string, number>();
+  const pending: Case[] = [];
   for (const { testCase } of entries) {
-    while (!testCase.id) {
-      const stem = `case-${crc32(questionOf(testCase)).toString(36)}`;
-      const use = (uses.get(stem) ?? 0) + 1;
-      uses.set(stem, use);
-      const id = use === 1 ? stem : `${stem}-${use}`;
-      if (!taken.has(id)) testCase.id = id;
-    }
+    if (testCase.id && !uses.has(testCase.id)) uses.set(testCase.id, 1);
+    else pending.push(testCase);
+  }
+  for (const testCase of pending) {
+    const stem = testCase.id || `case-${crc32(questionOf(testCase)).toString(36)}`;
+    let use = uses.get(stem) ?? 0;
+    do testCase.id = ++use === 1 ? stem : `${stem}-${use}`;
+    while (uses.has(testCase.id));
+    uses.set(testCase.id, 1).set(stem, use);
   }
 }
 

@@ -9,7 +9,7 @@ const isBound = (bound: unknown): bound is number => typeof bound === 'number';
 const MATCHERS: Record<string, (operand: unknown) => string | undefined> = {
   $any: (operand) => (operand === true ? undefined : 'expected true'),
   $regex: (operand) => (typeof operand === 'string' ? regexFault(operand) : 'expected a pattern'),
-  $contains: (operand) => (typeof operand === 'string' && operand ? undefined : 'expected some text'),
+  $contains: (operand) => (operand === '' ? 'is empty, so it cannot fail' : undefined),
   $one_of: (operand) =>
     Array.isArray(operand) && operand.length > 0 ? undefined : 'expected a list of values',
   $range: (operand) => {

@@ -1,14 +1,15 @@
 import { basename, resolve } from 'node:path';
 import { type Document, parseDocument } from '../core/documents.ts';
-import { EddError } from '../core/errors.ts';
+import { EddError, type Problem } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { invalidAt } from '../core/validate.ts';
-import type { Evalset } from './case.ts';
+import type { Case, Evalset } from './case.ts';
 import { DEFAULT_THRESHOLDS, readConfig } from './config.ts';
 import { DIALECTS, dialectOf } from './dialects/index.ts';
-import { assignIds, refuseContradictions } from './identity.ts';
-import { type Dialect, type ReadOptions, report, type Source } from './source.ts';
+import { assignIds, refuseContradictions, refuseRepeatedIds } from './identity.ts';
+import { type Dialect, type ReadOptions, type Source, warn } from './source.ts';
+import { inAnySpelling } from './spelling.ts';
 
 export type { ReadOptions, SkillRef } from './source.ts';
 
@@ -32,12 +33,15 @@ function settleSkill(source: Source, dialect: Dialect): Source['skill'] {
   const message = `names the skill "${named.name}", but the file is among those of "${home.name}".`;
   const hint = `Move the file, or change the name to "${home.name}".`;
   if (other || dialect.name === 'edd') throw invalidAt(source.document, [named.key], message, { hint });
-  report(source, [named.key], { severity: 'warning', code: 'SKILL_NAME_DIFFERS', message, hint });
+  warn(source, [named.key], { code: 'SKILL_NAME_DIFFERS', message, hint });
   return home;
 }
 
 function unknownDialect({ file, value }: Document): EddError {
-  const isEmpty = value === null || (typeof value === 'object' && Object.keys(value).length === 0);
+  const lists = isRecord(value) ? Object.values(value).filter(Array.isArray) : [];
+  const hasOnlyEmptyLists = lists.length > 0 && lists.every((list) => list.length === 0);
+  const isEmpty =
+    value === null || hasOnlyEmptyLists || (typeof value === 'object' && Object.keys(value).length === 0);
   if (isEmpty) return noCases(file);
   return new EddError('UNKNOWN_DIALECT', 'This is not an evalset in any form that edd reads.', {
     file,
@@ -54,27 +58,48 @@ function noCases(file: string): EddError {
   });
 }
 
+/** The config's problems, where it has a say in these cases, and its metrics that can never fail them. */
+function settleMetrics(cases: readonly Case[], { config, inputs }: Source): Problem[] {
+  const conversations = config.file ? cases.filter((testCase) => testCase.type === 'conversation') : [];
+  if (conversations.length === 0) return [];
+  const used = new Set(conversations.flatMap((testCase) => testCase.metrics));
+  for (const metric of used) if (metric.type === 'custom') inputs.add(metric.fn.file);
+  const idle = (config.metrics ?? []).filter((metric) => !used.has(metric) || metric.threshold === 0);
+  const warnings = idle.map(
+    ({ name, threshold }): Problem => ({
+      severity: 'warning',
+      code: 'NOT_CHECKED',
+      message: `${name} cannot fail: ${threshold ? 'no case gives it anything to score' : 'its threshold is 0'}.`,
+      file: config.file,
+    }),
+  );
+  return [...config.problems, ...warnings];
+}
+
 /** Reads an evalset that is already parsed. */
 export function toEvalset(document: Document, options: ReadOptions): Evalset {
   const { file } = document;
   const dialect = dialectOf(document.value);
   if (!dialect) throw unknownDialect(document);
   const config = readConfig(file, options, dialect.sharesConfig);
-  const source: Source = { document, options, config, inputs: new Set(), problems: [] };
+  const source: Source = {
+    document: inAnySpelling(document),
+    options,
+    config,
+    inputs: new Set(),
+    problems: new Map(),
+  };
   source.skill = settleSkill(source, dialect);
 
   const entries = dialect.read(source);
   if (entries.length === 0) throw noCases(file);
-  assignIds(entries, document);
-  refuseContradictions(entries, document);
+  if (dialect.name === 'edd') refuseRepeatedIds(entries, document);
+  assignIds(entries);
+  refuseContradictions(entries, source.document);
 
   const cases = entries.map((entry) => entry.testCase);
   if (config.file) source.inputs.add(config.file);
-  if (config.criteria && cases.some(({ type }) => type === 'conversation')) {
-    source.problems.push(...config.criteria.problems);
-    for (const metric of config.criteria.metrics)
-      if (metric.type === 'custom') source.inputs.add(metric.fn.file);
-  }
+  const configProblems = settleMetrics(cases, source);
   const { threshold } = config;
   return {
     file,
@@ -84,7 +109,7 @@ export function toEvalset(document: Document, options: ReadOptions): Evalset {
     thresholds: threshold === undefined ? { ...DEFAULT_THRESHOLDS } : { unit: threshold, trigger: threshold },
     trials: config.trials,
     inputs: [...source.inputs].sort(),
-    problems: source.problems,
+    problems: [...configProblems, ...source.problems.values()],
   };
 }
 

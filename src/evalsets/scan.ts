@@ -11,8 +11,11 @@ const DATA_FILE = /\.(jsonl?|ndjson|ya?ml)$/i;
 const OTHER_FOLDER =
   /^(\..*|files|(__)?(fixtures?|snapshots?|mocks?)(__)?|testdata|inputs?|outputs?|results?|runs|reports?|eval_history|iteration-\d+|(.*[-_])?workspace)$/i;
 const EVALSET_NAME = /(\.evalset|^evals|^trigger[-_](evals?|tests|queries|cases))\.\w+$/i;
-const EVALSET_TEXT =
-  /(^|["'\s{])(should_?(not_?)?trigger\w*|eval_?cases|expected_(skill|tool_use)|expect|evals)["']?\s*:/im;
+/** Keys that only an evalset has, and keys that other test data has too. */
+const SURE_KEYS = 'should_?(not_?)?trigger\\w*|eval_?cases|eval_?set_?id|expected_(skill|tool_use)|evals';
+const LIKELY_KEYS = 'skill(_name)?|expect|assertions|expectations|expected_behaviors?|reference';
+const SURE_KEY = new RegExp(`^(${SURE_KEYS})$`, 'i');
+const EVALSET_TEXT = new RegExp(`(?<![\\w-])(${SURE_KEYS}|${LIKELY_KEYS})["'”]?\\s*:`, 'i');
 const RESULT_KEYS = [
   'summary',
   'run_summary',
@@ -28,7 +31,9 @@ export function candidatesIn(folder: string): string[] {
   const skip = (path: string, isFolder: boolean): boolean => {
     const name = basename(path);
     if (isFolder) return OTHER_FOLDER.test(name) || isFile(join(folder, path, 'SKILL.md'));
-    return name.startsWith('.') || !DATA_FILE.test(name) || isConfigFile(name);
+    return (
+      name.startsWith('.') || !DATA_FILE.test(name) || isConfigFile(name) || /\.schema\.\w+$/i.test(name)
+    );
   };
   return walkFiles(folder, skip).map((path) => join(folder, path));
 }
@@ -37,6 +42,14 @@ function isResult(value: unknown): boolean {
   const first = Array.isArray(value) ? value[0] : value;
   if (!isRecord(first)) return false;
   return RESULT_KEYS.some((key) => key in first && typeof first[key] !== 'string') || isResult(first.results);
+}
+
+/** At the top of the file, or in a row of one of its lists. */
+function hasSureKey(value: unknown): boolean {
+  const rows = isRecord(value) ? Object.values(value).filter(Array.isArray).flat() : [];
+  return [value, ...rows]
+    .flat()
+    .some((item) => isRecord(item) && Object.keys(item).some((key) => SURE_KEY.test(key)));
 }
 
 /** Parses a file if it is meant as an evalset, and throws if it is meant as one but cannot be parsed. */
@@ -48,11 +61,9 @@ export function parseIfEvalset(file: string): Document | undefined {
     const document = parseDocument(text, file);
     if (named) return document;
     if (isResult(document.value)) return undefined;
-    const dialect = dialectOf(document.value);
-    // Any test suite's data may have a list called "cases".
-    const isKnown =
-      dialect && (dialect.name !== 'edd' || (isRecord(document.value) && 'skill' in document.value));
-    return isKnown || EVALSET_TEXT.test(text) ? document : undefined;
+    const isMeant =
+      dialectOf(document.value) && (EVALSET_TEXT.test(text) || /trigger|eval|\.test\./i.test(basename(file)));
+    return isMeant || hasSureKey(document.value) ? document : undefined;
   } catch (error) {
     if (named || /\.test\.json$/i.test(file) || EVALSET_TEXT.test(text)) throw error;
     return undefined;

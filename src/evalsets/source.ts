@@ -29,7 +29,8 @@ export interface Source {
   /** The skill that the cases are for. Its folder is unknown when the file stands alone. */
   skill?: { name: string; path?: string };
   inputs: Set<string>;
-  problems: Problem[];
+  /** By message, so that a fault which many cases share is told once. */
+  problems: Map<string, Problem>;
 }
 
 /** A case, and where it is written. Its id is empty if the file gives none. */
@@ -49,9 +50,29 @@ export interface Dialect {
   read(source: Source): Entry[];
 }
 
-/** Notes a fault that leaves the cases readable, and returns its message. */
-export function report(source: Source, at: KeyPath, problem: Problem): string {
-  const { message, file, line } = invalidAt(source.document, at, problem.message);
-  source.problems.push({ ...problem, message, file, line });
-  return problem.message;
+type Fault = Pick<Problem, 'code' | 'message' | 'hint'>;
+
+function report(source: Source, at: KeyPath, severity: Problem['severity'], fault: Fault): void {
+  if (source.problems.has(fault.message)) return;
+  const { message, file, line } = invalidAt(source.document, at, fault.message);
+  source.problems.set(fault.message, { severity, ...fault, message, file, line });
+}
+
+/** Notes why a case cannot be run, and returns the text for its `unrunnable`. */
+export function cannotRun(source: Source, at: KeyPath, fault: Fault): string {
+  report(source, at, 'error', fault);
+  return fault.hint ? `${fault.message} ${fault.hint}` : fault.message;
+}
+
+export function warn(source: Source, at: KeyPath, fault: Fault): void {
+  report(source, at, 'warning', fault);
+}
+
+/** A claim that edd cannot check leaves its case without a verdict. */
+export function uncheckable(source: Source, at: KeyPath, key: string): string {
+  return cannotRun(source, [...at, key], {
+    code: 'CHECK_UNSUPPORTED',
+    message: `edd cannot check "${key}".`,
+    hint: "Remove it, or write the case in edd's own form.",
+  });
 }

@@ -15,7 +15,10 @@ import {
   TriggerCaseForm,
 } from '../form.ts';
 import { applyMetrics } from '../metrics.ts';
-import { type Dialect, report, type Source } from '../source.ts';
+import { cannotRun, type Dialect, type Source } from '../source.ts';
+import { slipFor } from '../spelling.ts';
+import { looseLabelKey } from './labels.ts';
+import { JUDGED_KEYS, labelIn, TARGET_KEYS } from './rows.ts';
 
 const DEFAULT_ROUGE_THRESHOLD = 0.8;
 const CHECKS_NOTHING = 'the case checks nothing.';
@@ -65,8 +68,7 @@ function checksOf(expect: ExpectInput | undefined, source: Source, at: KeyPath, 
       source.inputs.add(fn.file);
       checks.push({ type: 'custom', fn });
     } else {
-      testCase.unrunnable = report(source, [...at, 'expect', 'custom'], {
-        severity: 'error',
+      testCase.unrunnable = cannotRun(source, [...at, 'expect', 'custom'], {
         code: 'MODULE_MISSING',
         message: `The module "${custom}" does not exist.`,
         hint: 'Its path starts from the folder of the evalset.',
@@ -132,7 +134,11 @@ function conversationCase(value: unknown, path: KeyPath, source: Source): Conver
     };
   });
   testCase.checks = checksOf(form.expect, source, path, testCase);
-  if (!applyMetrics(testCase, source.config.criteria) && !testCase.unfinished && !testCase.unrunnable) {
+  if (
+    !applyMetrics(testCase, source.config.metrics ?? [], source.config) &&
+    !testCase.unfinished &&
+    !testCase.unrunnable
+  ) {
     throw invalidAt(source.document, path, CHECKS_NOTHING, ADD_EXPECT);
   }
   return testCase;
@@ -156,14 +162,59 @@ function readCase(value: unknown, path: KeyPath, source: Source): Case {
   throw invalidAt(source.document, path, 'a case needs "input", "prompt", "turns" or "query".');
 }
 
+const OWN_MARKS = ['turns', 'mock', 'todo', 'labelled_by'];
+const FOREIGN_KEYS = new Set([
+  ...JUDGED_KEYS,
+  ...TARGET_KEYS,
+  ...[
+    'user_input',
+    'question',
+    'script_name',
+    'skill',
+    'name',
+    'reason',
+    'rationale',
+    'why',
+    'category',
+    'split',
+    'notes',
+    'tags',
+  ],
+]);
+
+function hasOwnMark(item: unknown): boolean {
+  if (!isRecord(item)) return false;
+  const expects =
+    typeof item.expect === 'string' ? labelIn(item.expect) === undefined : isRecord(item.expect);
+  return (
+    expects ||
+    item.review === true ||
+    (!('assertions' in item || 'expectations' in item) &&
+      (isRecord(item.input) || OWN_MARKS.some((key) => key in item)))
+  );
+}
+
+/** A list of `cases` is edd's, and so is read strictly, unless something in the file is another tool's. */
+export function isPlainlyOwn(value: Record<string, unknown> | unknown[]): boolean {
+  if (Array.isArray(value)) return value.some(hasOwnMark);
+  if (!Array.isArray(value.cases)) return false;
+  if (value.cases.some(hasOwnMark)) return true;
+  const head = Object.keys(EvalsetHead.shape);
+  const isForeign = (item: unknown): boolean =>
+    isRecord(item) &&
+    (Object.keys(item).some((key) => FOREIGN_KEYS.has(key)) ||
+      ('prompt' in item && 'should_trigger' in item) ||
+      (!('should_trigger' in item) && looseLabelKey({ fields: item }) !== undefined));
+  const hasOwnHead =
+    Object.keys(value).every((key) => head.includes(key) || slipFor(key, head)) &&
+    typeof value.version !== 'string';
+  return hasOwnHead && !value.cases.some(isForeign);
+}
+
 export const edd: Dialect = {
   name: 'edd',
   outline: '{"skill", "cases": [{"input" or "prompt", "expect"} or {"query", "should_trigger"}]}',
-  matches: (value) =>
-    Array.isArray(value)
-      ? value.some((item) => isRecord(item) && ('expect' in item || 'todo' in item || 'review' in item))
-      : isRecord(value) &&
-        Object.keys(value).some((key) => nearest(key, ['cases']) && Array.isArray(value[key])),
+  matches: (value) => isRecord(value) && Object.keys(value).some((key) => slipFor(key, ['cases'])),
   read(source) {
     const { document } = source;
     const bare = Array.isArray(document.value);
