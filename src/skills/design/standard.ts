@@ -1,0 +1,35 @@
+/** Limits of the Agent Skills standard, in code points. */
+export const MAX_LENGTHS = { name: 64, description: 1024, compatibility: 500 } as const;
+
+/** Why a field's text is too long for the standard, if it is. */
+export function lengthFault(field: keyof typeof MAX_LENGTHS, text: string): string | undefined {
+  const { length } = [...text];
+  return length > MAX_LENGTHS[field]
+    ? `has ${length} characters, over the limit of ${MAX_LENGTHS[field]}`
+    : undefined;
+}
+
+/** Why the Agent Skills standard refuses this name, if it does. */
+export function nameFault(written: string): string | undefined {
+  const name = written.normalize('NFKC');
+  if (!/^[\p{L}\p{N}-]+$/u.test(name)) return 'may hold only letters, digits and hyphens';
+  if (name !== name.toLowerCase()) return 'must be in lower case';
+  if (/^-|--|-$/.test(name)) return 'may have hyphens only singly, between words';
+  return lengthFault('name', name);
+}
+
+/** The valid name nearest to `written`. */
+export function suggestName(written: string): string {
+  const words = written
+    .normalize('NFKC')
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? ['my', 'skill'];
+  return [...words.join('-')].slice(0, MAX_LENGTHS.name).join('').replace(/-$/, '');
+}
+
+/** What a scaffold says until its author describes it. */
+export const PLACEHOLDER_DESCRIPTION = 'TODO: say what this skill does and when to use it.';
+
+export function isPlaceholder(text: string): boolean {
+  return /^TODO(:|$)/.test(text);
+}
