@@ -101,3 +101,8 @@ export function getAgentDefinition(project: Pick<Project, 'root'>, name: string)
     hint: [near, ...unread].filter(Boolean).join('\n') || `Define one in ${AGENTS_FOLDER}/<name>.toml.`,
   });
 }
+
+/** The same agent on the model that a `--model` flag names, if there is one. */
+export function withModel(definition: AgentDefinition, model: string | undefined): AgentDefinition {
+  return model ? { ...definition, config: { ...definition.config, model } } : definition;
+}
