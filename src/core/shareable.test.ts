@@ -44,3 +44,12 @@ test('leaves out secrets, and links to them or to the outside', () => {
   symlinkSync('ok.txt', project.path('a/same.txt'));
   expect(shareableFiles(project.path('a'))).toEqual(['.env.example', 'ok.txt', 'same.txt']);
 });
+
+test('a .gitignore that lists what to keep hides the rest', () => {
+  const project = tempProject({
+    '.git/HEAD': '',
+    '.gitignore': '*\n!*/\n!*.md\n',
+    ...empty('a/SKILL.md', 'a/private.txt'),
+  });
+  expect(shareableFiles(project.path('a'))).toEqual(['SKILL.md']);
+});

@@ -33,10 +33,13 @@ function gitignoreUnder(root: string): (path: string, isFolder: boolean) => bool
       .toString()
       .replace(/^\uFEFF/, '')
       .split(/\r?\n/);
-    // The caller asked for `root` by name, so a rule from above that hides all of it does not count.
-    const isAbove = !isInside(root, folder);
-    const anyFile = `${portablePath(folder, root)}/${NAME_THAT_NO_RULE_MEANS}`;
-    return parseRules(lines.filter((line) => !(isAbove && parseRules([line]).ignores(anyFile))));
+    const rules = parseRules(lines);
+    const way = portablePath(folder, root);
+    if (isInside(root, folder) || !rules.ignores(`${way}/`)) return rules;
+    // The caller asked for `root` by name, so the rules from above that hide all of it do not count.
+    return parseRules(
+      lines.filter((line) => !parseRules([line]).ignores(`${way}/${NAME_THAT_NO_RULE_MEANS}`)),
+    );
   });
   return (path, isFolder) => {
     const absolute = join(root, path);
