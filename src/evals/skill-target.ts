@@ -1,12 +1,15 @@
-import { type Listing, systemPrompt } from '../agents/catalogue.ts';
+import type { Listing } from '../agents/catalogue.ts';
 import { recorded, runTurn, type Tool } from '../agents/loop.ts';
 import { skillTools } from '../agents/skill-tools.ts';
 import { EddError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { locatedMessage } from '../core/places.ts';
+import { loadProject, type Project } from '../core/project.ts';
 import { truncate } from '../core/text.ts';
+import type { Mock } from '../evalsets/case.ts';
 import { type Message, userMessage } from '../models/model.ts';
 import type { SkillRunner } from '../skills/runner.ts';
+import { caseSettings } from './case-setting.ts';
 import { mockedTools, mockResult, requireMock } from './mocks.ts';
 import type { Target } from './target.ts';
 
@@ -15,16 +18,26 @@ const MAX_RECORDED_PROMPT = 4000;
 /** Arguments that the skill refused are the model's mistake, which it may put right. */
 const REFUSED_ARGUMENTS = new Set(['INVALID_INPUT', 'UNKNOWN_PARAMETER']);
 
-/** The plain agent that `prompt` cases talk to: a neutral system prompt and the catalogue. */
+function unlessMocked(tool: Tool, mocks: readonly Mock[]): Tool {
+  return {
+    ...tool,
+    run: async (args, signal) => mockResult(mocks, tool.name, args) ?? tool.run(args, signal),
+  };
+}
+
+/** The plain agent that `prompt` cases talk to: a neutral system prompt, the catalogue, and a case's workspace. */
 export function skillTarget(
   catalogue: readonly Listing[],
   underTest: string | null,
   runner: SkillRunner,
+  project: Project = catalogue[0]?.skill.project ?? loadProject(),
 ): Target {
-  const system = systemPrompt(catalogue);
+  const settingOf = caseSettings(catalogue, underTest, project);
   return {
     usesModel: true,
     async start(testCase, { models, record, signal }) {
+      const setting = settingOf(testCase);
+      const { system, workspace, maxSteps } = setting;
       const messages: Message[] = [];
       let state = testCase.state;
       let error: string | undefined;
@@ -50,14 +63,16 @@ export function skillTarget(
         throw result.error;
       }
 
-      const own = skillTools(catalogue, callSkill);
+      const skills = skillTools(setting.catalogue, callSkill);
+      const others = setting.tools.filter(({ name }) => !skills.some((skill) => skill.name === name));
+      const own = [...skills, ...others.map((tool) => unlessMocked(tool, testCase.mocks))];
       const tools: Tool[] = [...own, ...mockedTools(testCase.mocks, own)];
       record({ type: 'tools_resolved', tools: tools.map(({ name }) => name) });
       record({ type: 'system_init', prompt: truncate(system, MAX_RECORDED_PROMPT) });
       return {
         async send(prompt) {
           messages.push(userMessage(prompt));
-          const turn = await runTurn({ model: models(), system, messages, tools, record, signal });
+          const turn = await runTurn({ model: models(), system, messages, tools, record, signal, maxSteps });
           messages.push(...turn.messages);
           const calls = turn.results.map(({ call, text }) => ({
             name: call.name,
@@ -66,7 +81,13 @@ export function skillTarget(
           }));
           return { prompt, reply: turn.reply, calls, intermediate: turn.intermediate };
         },
-        end: async () => ({ state, error, agent: { instructions: system, tools } }),
+        async end() {
+          try {
+            return { state, error, files: workspace?.changes(), agent: { instructions: system, tools } };
+          } finally {
+            workspace?.close();
+          }
+        },
       };
     },
   };
