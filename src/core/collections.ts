@@ -18,3 +18,9 @@ export function memoize<K, V>(make: (key: K) => V): (key: K) => V {
     return made.get(key) as V;
   };
 }
+
+/** Makes a value when it is first asked for. */
+export function once<V>(make: () => V): () => V {
+  const made = memoize<undefined, V>(make);
+  return () => made(undefined);
+}

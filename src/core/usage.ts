@@ -30,3 +30,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cost_usd: a.cost_usd === null || b.cost_usd === null ? null : a.cost_usd + b.cost_usd,
   };
 }
+
+/** What was used between two readings of a running total. */
+export function usageSince(before: Usage, now: Usage): Usage {
+  return {
+    requests: now.requests - before.requests,
+    cached: now.cached - before.cached,
+    input_tokens: now.input_tokens - before.input_tokens,
+    output_tokens: now.output_tokens - before.output_tokens,
+    cached_tokens: now.cached_tokens - before.cached_tokens,
+    cost_usd: now.cost_usd === null ? null : now.cost_usd - (before.cost_usd ?? 0),
+  };
+}

@@ -2,7 +2,7 @@ import type { ModelOptions, Models } from '../models/model.ts';
 import { openModels } from '../models/open.ts';
 import { createHost } from '../skills/host/host.ts';
 import { threadChannel } from '../skills/host/thread.ts';
-import { createSkillRunner, type SkillRunner } from '../skills/runner.ts';
+import { createSkillRunner, DEFAULT_TIMEOUT_S, type SkillRunner } from '../skills/runner.ts';
 import type { SkillsState } from '../skills/state.ts';
 
 /** What the runs of one command share: one view of the skills, one cache and budget, one host. */
@@ -10,11 +10,12 @@ export interface Evaluator {
   state: SkillsState;
   models: Models;
   runner: SkillRunner;
-  /** Seconds that users' code may run for one call. */
-  timeout?: number;
+  /** How long users' code may run for one call. */
+  timeoutMs: number;
 }
 
 export interface EvaluatorOptions extends Omit<ModelOptions, 'purpose'> {
+  /** Seconds that users' code may run for one call. */
   timeout?: number;
 }
 
@@ -25,12 +26,13 @@ export async function withEvaluator<T>(
   work: (evaluator: Evaluator) => Promise<T>,
 ): Promise<T> {
   const { project } = state;
-  const { timeout, concurrency = project.config.concurrency } = options;
+  const { timeout = project.config.timeout ?? DEFAULT_TIMEOUT_S, concurrency = project.config.concurrency } =
+    options;
   const models = openModels(project, { ...options, purpose: 'eval' });
   const host = createHost(threadChannel(project), concurrency);
   const runner = createSkillRunner({ project, host, timeout, dependency: (name) => state.get(name) });
   try {
-    return await work({ state, models, runner, timeout });
+    return await work({ state, models, runner, timeoutMs: timeout * 1000 });
   } finally {
     host.close();
   }

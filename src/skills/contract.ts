@@ -2,6 +2,9 @@ import type * as z from 'zod';
 import type { JsonObject } from '../core/json.ts';
 import type { GeminiRequest } from '../models/request.ts';
 
+/** The codes of the errors that say that a skill was called wrongly, and its code never ran. */
+export const REFUSED_INPUT: ReadonlySet<string> = new Set(['INVALID_INPUT', 'UNKNOWN_PARAMETER']);
+
 /** What a function skill says about itself. */
 export interface SkillMetadata {
   name: string;

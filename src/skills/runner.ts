@@ -19,6 +19,8 @@ export interface RunOptions {
   state?: JsonObject;
   models: ModelSource;
   signal?: AbortSignal;
+  /** Seconds, in place of the runner's limit. */
+  timeout?: number;
   onLog?(text: string): void;
 }
 
@@ -79,7 +81,7 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
 
   return {
     describe: async (skill) => (await load(skill)).described,
-    async run(skill, params, { state = {}, models, signal, onLog }) {
+    async run(skill, params, { state = {}, models, signal, onLog, timeout }) {
       const { code } = await load(skill);
       const payload: SkillCall = { code, params, state };
       const services = { ...modelService(models, signal), dependency };
@@ -88,7 +90,7 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
           owner: code.module,
           driver: 'skill',
           payload,
-          timeoutMs,
+          timeoutMs: timeout ? timeout * 1000 : timeoutMs,
           services,
           signal,
           onLog,

@@ -1,0 +1,111 @@
+import { type Command, Option } from 'commander';
+import { runJournalled } from '../../evals/evaluate.ts';
+import { type Evaluator, withEvaluator } from '../../evals/evaluator.ts';
+import { type Plan, planEval, type Selection } from '../../evals/plan.ts';
+import type { RunOptions } from '../../evals/run.ts';
+import type { Target } from '../../evals/target.ts';
+import { createReporters } from '../../reports/reporters.ts';
+import { SkillsState } from '../../skills/state.ts';
+import {
+  addRunOptions,
+  evaluatorOptions,
+  exitCodeOf,
+  parseShard,
+  type RunFlags,
+  rerunFlags,
+} from '../eval-options.ts';
+import { addJsonOption, collect, interruptSignal, wholeNumber } from '../options.ts';
+
+interface Flags
+  extends RunFlags,
+    Pick<Selection, 'filter' | 'kind' | 'skill'>,
+    Pick<RunOptions, 'repeat' | 'baseline' | 'listingBudget' | 'shard'> {
+  agent?: string;
+  dryRun?: boolean;
+  watch?: boolean;
+  changed?: string;
+  reporter?: string[];
+  config_file_path?: string;
+  print_detailed_results?: boolean;
+}
+
+/** An agent behind ADK's API server may take its time: it makes model requests of its own. */
+const REMOTE_TURN_S = 300;
+
+async function openTarget(
+  { agent, timeout }: Flags,
+  evaluator: Evaluator,
+): Promise<{ target?: Target; close?(): Promise<void> }> {
+  if (agent === undefined) return {};
+  if (!/^https?:\/\//i.test(agent))
+    return (await import('../../runtime/agent-target.ts')).openAgentTarget(agent, evaluator);
+  const { adkTarget } = await import('../../evals/adk-target.ts');
+  return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };
+}
+
+async function run(state: SkillsState, plan: Plan, flags: Flags, options: RunOptions): Promise<void> {
+  const reporters = await createReporters(flags.reporter ?? [], {
+    json: Boolean(flags.json),
+    detailed: Boolean(flags.print_detailed_results),
+  });
+  await withEvaluator(state, evaluatorOptions(flags, reporters), async (evaluator) => {
+    const { target, close } = await openTarget(flags, evaluator);
+    try {
+      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target, reporters }));
+    } finally {
+      await close?.();
+    }
+  });
+}
+
+async function action(targets: string[], flags: Flags, command: Command): Promise<void> {
+  const { filter, kind, skill, trials, repeat, judge, baseline, listingBudget, shard } = flags;
+  const selection = { targets, filter, kind, skill, configFile: flags.config_file_path };
+  const options = {
+    trials,
+    repeat,
+    judge,
+    baseline,
+    listingBudget,
+    shard,
+    rerunFlags: rerunFlags(command),
+    signal: interruptSignal(),
+  };
+  const state = new SkillsState();
+  const plan = planEval(state, selection);
+  if (flags.dryRun) return (await import('../dry-run.ts')).showDryRun(state, plan, flags, options);
+  return run(state, plan, flags, options);
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[skill|path...]', 'skills, folders, evalset files or file:case1,case2 (default: every skill)')
+    .optionsGroup('Choosing cases:')
+    .option('--filter <text>', 'cases whose id holds this text or, if none does, whose input does')
+    .addOption(new Option('--kind <kind>', 'one kind of case').choices(['unit', 'trigger']))
+    .option('--changed <git ref>', 'only what was touched since this commit')
+    .addOption(
+      new Option('--watch', 'keep running, and rerun what an edit touches').conflicts([
+        'json',
+        'dryRun',
+        'shard',
+      ]),
+    )
+    .option('--shard <i/n>', 'one part of the run; edd report merges the parts', parseShard)
+    .optionsGroup('Running:')
+    .option('--dry-run', 'list the cases and estimate their cost, with no model')
+    .option('--skill <name>', 'the skill that files named by path are about')
+    .option('--agent <name|url>', "talk to one of agents/, or to an agent behind ADK's API server")
+    .option('--config_file_path <file>', 'a config for every evalset, in place of their own')
+    .addOption(
+      new Option('--repeat <k>', 'run each model case k times; all must pass')
+        .argParser(wholeNumber(1, 100))
+        .conflicts('trials'),
+    )
+    .addOption(new Option('--baseline', 'also run each conversation without its skill').conflicts('agent'))
+    .option('--listing-budget <chars>', 'cut the catalogue as a client would', wholeNumber(1));
+  addJsonOption(addRunOptions(command).optionsGroup('Output:'))
+    .option('--reporter <name[=file]>', 'junit, markdown, github, html or json; may be repeated', collect)
+    .option('--print_detailed_results', 'show passed cases too')
+    .action(action);
+}

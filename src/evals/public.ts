@@ -1,0 +1,2 @@
+export type { CaseResult, CheckResult, Reporter, RunReport } from './results.ts';
+export { SkillEval, TriggerEval, UnitEval } from './skill-eval.ts';
