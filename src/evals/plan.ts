@@ -1,7 +1,8 @@
 import { groupBy } from '../core/collections.ts';
-import { EddError, hasErrors, type Problem } from '../core/errors.ts';
+import { EddError, fromProblem, hasErrors, type Problem } from '../core/errors.ts';
 import { hash } from '../core/hash.ts';
 import { portablePath } from '../core/paths.ts';
+import { locatedMessage } from '../core/places.ts';
 import { didYouMean, plural, truncate } from '../core/text.ts';
 import { type Case, type CaseKind, type Evalset, kindOf } from '../evalsets/case.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -128,6 +129,21 @@ export function planEval(state: SkillsState, selection: Selection = {}): Plan {
       ...(hasErrors(unreadable) ? [] : untestedSkills(located, all, named)),
     ],
   };
+}
+
+/** Throws the first error among `problems`, and names the others in its hint. */
+export function refuseErrors(problems: readonly Problem[]): void {
+  const [first, ...others] = problems.filter(({ severity }) => severity === 'error');
+  if (!first) return;
+  const also = others.map((problem) => `Also ${locatedMessage(problem)}`);
+  throw fromProblem({ ...first, hint: [first.hint, ...also].filter(Boolean).join('\n') || undefined });
+}
+
+/** Refuses a plan that could not give a whole verdict, before anything is spent on it. */
+export function requireRunnable({ cases, unreadable, problems }: Plan): void {
+  refuseErrors(cases.length > 0 ? unreadable : [...unreadable, ...problems]);
+  if (cases.length === 0)
+    throw new EddError('NO_CASES', 'No skill was found here.', { hint: 'Start with: edd init' });
 }
 
 /** The cases as the evalsets that pass or fail. */

@@ -4,8 +4,8 @@ import type { CaseKind } from '../evalsets/case.ts';
 import { type Estimate, estimateRun, pastDefaultCap } from './estimate.ts';
 import type { Evaluator } from './evaluator.ts';
 import { findObstacles } from './obstacles.ts';
-import { type Plan, shardCases } from './plan.ts';
-import { type RunOptions, requireRunnable } from './run.ts';
+import { type Plan, requireRunnable, shardCases } from './plan.ts';
+import type { RunOptions } from './run.ts';
 
 /** What `--dry-run` shows. */
 export interface Preview extends Estimate {

@@ -2,8 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { cutToBudget } from '../agents/listing-budget.ts';
 import { groupBy } from '../core/collections.ts';
 import { mapConcurrently } from '../core/concurrency.ts';
-import { EddError, fromProblem, type Problem } from '../core/errors.ts';
-import { locatedMessage } from '../core/places.ts';
+import type { Problem } from '../core/errors.ts';
 import { truncate } from '../core/text.ts';
 import { usageSince } from '../core/usage.ts';
 import type { Case } from '../evalsets/case.ts';
@@ -12,7 +11,14 @@ import { capWarning } from './estimate.ts';
 import type { Evaluator } from './evaluator.ts';
 import { newRunId } from './journal.ts';
 import { findObstacles } from './obstacles.ts';
-import { inputOf, type Plan, type PlannedCase, plannedEvalsets, shardCases } from './plan.ts';
+import {
+  inputOf,
+  type Plan,
+  type PlannedCase,
+  plannedEvalsets,
+  requireRunnable,
+  shardCases,
+} from './plan.ts';
 import type { CaseResult, Reporter, RunHeader, RunReport } from './results.ts';
 import { type CaseRunner, createCaseRunner } from './run-case.ts';
 import type { RunSettings } from './run-settings.ts';
@@ -66,20 +72,6 @@ function resultOf(
   if (run.usage) result.usage = run.usage;
   if (run.timeline) result.timeline = run.timeline;
   return Object.assign(result, more);
-}
-
-/** Refuses a plan that could not give a whole verdict, before anything is spent on it. */
-export function requireRunnable({ cases, unreadable, problems }: Plan): void {
-  const [first, ...others] =
-    cases.length > 0
-      ? unreadable
-      : [...unreadable, ...problems.filter(({ severity }) => severity === 'error')];
-  if (first) {
-    const also = others.map((problem) => `Also ${locatedMessage(problem)}`);
-    throw fromProblem({ ...first, hint: [first.hint, ...also].filter(Boolean).join('\n') || undefined });
-  }
-  if (cases.length === 0)
-    throw new EddError('NO_CASES', 'No skill was found here.', { hint: 'Start with: edd init' });
 }
 
 async function listingOf(caseRunner: CaseRunner, budget: number): Promise<RunHeader['listing']> {

@@ -1,0 +1,56 @@
+import type { Listing } from '../agents/catalogue.ts';
+import { hash } from '../core/hash.ts';
+import type { PlannedCase } from '../evals/plan.ts';
+import type { RunReport } from '../evals/results.ts';
+import { rateOf, tally } from '../evals/verdict.ts';
+import { hashFiles, hashSkill } from '../skills/fingerprint.ts';
+import { compile } from '../skills/host/compile.ts';
+import type { Skill } from '../skills/skill.ts';
+import type { Evidence } from '../skills/state-file.ts';
+
+export type Snapshot = Pick<Evidence, 'skill' | 'imports' | 'evalsets'>;
+
+export function hashEvalsets(root: string, cases: readonly PlannedCase[]): Record<string, string> {
+  const sources = new Set(cases.map(({ source }) => source));
+  return hashFiles(
+    root,
+    [...sources].flatMap(({ file, inputs }) => [file, ...inputs]),
+  );
+}
+
+/** Taken before the skill is run, so that an edit during the run cannot ride on its result. */
+export async function takeSnapshot(skill: Skill, cases: readonly PlannedCase[]): Promise<Snapshot> {
+  const own = hashSkill(skill);
+  // A skill that does not compile fails its cases, which say why.
+  const compiled =
+    skill.kind === 'function'
+      ? await compile(skill.entryFile, skill.project).catch(() => undefined)
+      : undefined;
+  return {
+    skill: own,
+    imports: hashFiles(skill.path, compiled?.inputs ?? []),
+    evalsets: hashEvalsets(skill.project.root, cases),
+  };
+}
+
+export function hashListing({ name, description, parameters }: Listing): string {
+  return hash(JSON.stringify([name, description, parameters]));
+}
+
+/** The listings of all in a catalogue but one. */
+export function neighbourHashes(catalogue: readonly Listing[], name: string): Record<string, string> {
+  return Object.fromEntries(
+    catalogue.filter((other) => other.name !== name).map((other) => [other.name, hashListing(other)]),
+  );
+}
+
+export function figuresOf(report: RunReport, name: string): Record<string, number> {
+  const cases = report.cases.filter(({ skill }) => skill === name);
+  const { passed, failed, skipped } = tally(cases);
+  const shares = Object.entries({
+    unit_accuracy: rateOf(cases.filter(({ kind }) => kind === 'unit')),
+    recall: rateOf(cases.filter(({ should_trigger }) => should_trigger === true)),
+    specificity: rateOf(cases.filter(({ should_trigger }) => should_trigger === false)),
+  }).flatMap(([figure, rate]) => (rate ? [[figure, Number((rate.passed / rate.of).toFixed(4))]] : []));
+  return { passed, failed, skipped, ...Object.fromEntries(shares) };
+}

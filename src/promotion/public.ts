@@ -1,0 +1,2 @@
+export { demote, type PromoteOptions, promote } from './promote.ts';
+export type { PromotionReport } from './promote-skills.ts';

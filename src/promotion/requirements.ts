@@ -1,0 +1,59 @@
+// What a tier asks that can be told without running anything.
+import { locatedMessage } from '../core/places.ts';
+import { plural } from '../core/text.ts';
+import type { SkillsState } from '../skills/state.ts';
+import type { Candidate, Objection } from './candidate.ts';
+import { lintSkills } from './lint/lint.ts';
+
+const MIN_QUERIES = 3;
+const TIER_2_UNIT_CASES = 20;
+
+function shortOfCases({ skill, tier, cases }: Pick<Candidate, 'skill' | 'tier' | 'cases'>): Objection[] {
+  const all = cases.map(({ testCase }) => testCase);
+  const queries = (positive: boolean): number =>
+    new Set(
+      all.flatMap((each) =>
+        each.type === 'trigger' && each.shouldTrigger === positive && !each.unfinished ? [each.query] : [],
+      ),
+    ).size;
+  const units = all.filter(({ type, unfinished }) => type !== 'trigger' && !unfinished).length;
+  const wanted: [have: number, need: number, noun: string, nouns: string][] = [
+    [queries(true), MIN_QUERIES, 'query that should trigger it', 'queries that should trigger it'],
+    [queries(false), MIN_QUERIES, 'query that should not', 'queries that should not trigger it'],
+    [units, tier >= 2 ? TIER_2_UNIT_CASES : Number(skill.kind === 'function'), 'unit case', 'unit cases'],
+  ];
+  const objections: Objection[] = wanted
+    .filter(([have, need]) => have < need)
+    .map(([have, need, noun, nouns]) => ({
+      skill: skill.name,
+      code: 'TOO_FEW_CASES',
+      message: `Tier ${tier} needs ${plural(need, noun, nouns)}, and it has ${have}.`,
+    }));
+  const last = objections.at(-1);
+  if (last)
+    last.hint = `Add them under evalsets/${skill.name}/, or have a model draft them: edd cases ${skill.name}`;
+
+  const unready = cases.filter(({ testCase }) => testCase.unfinished ?? testCase.unrunnable);
+  const [first] = unready;
+  if (!first) return objections;
+  const why = first.testCase.unfinished ?? first.testCase.unrunnable;
+  const message = `${plural(unready.length, 'case')} cannot pass yet, such as ${first.evalset}:${first.testCase.id}. ${why}`;
+  return [{ skill: skill.name, code: 'UNFINISHED', message }, ...objections];
+}
+
+/** What stands between a skill and a tier before any case is run. */
+export function unmetRequirements(
+  state: SkillsState,
+  candidate: Pick<Candidate, 'skill' | 'tier' | 'cases'>,
+): Objection[] {
+  const { skill } = candidate;
+  const lint = lintSkills(state, [skill])
+    .filter(({ severity }) => severity === 'error')
+    .map((problem) => ({
+      skill: skill.name,
+      code: problem.code,
+      message: locatedMessage(problem),
+      hint: problem.hint,
+    }));
+  return [...lint, ...shortOfCases(candidate)];
+}
