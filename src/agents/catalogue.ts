@@ -1,4 +1,5 @@
 import { type EddError, isEddError } from '../core/errors.ts';
+import { hash } from '../core/hash.ts';
 import type { JsonObject } from '../core/json.ts';
 import { renderPrompt } from '../core/templates.ts';
 import type { ToolCall, ToolDeclaration } from '../models/model.ts';
@@ -38,7 +39,16 @@ export async function listSkills(skills: readonly Skill[], runner: SkillRunner):
   return listings.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function loadSkillDeclaration(): ToolDeclaration {
+/** Changes when, and only when, a model is shown something else of the skill. */
+export function hashListing({
+  name,
+  description,
+  parameters,
+}: Pick<Listing, 'name' | 'description' | 'parameters'>): string {
+  return hash(JSON.stringify([name, description, parameters]));
+}
+
+function loadSkillDeclaration(): ToolDeclaration {
   return {
     name: LOAD_SKILL,
     description: renderPrompt('load-skill'),
@@ -75,4 +85,14 @@ export function catalogueIndex(catalogue: readonly Listing[]): (name: unknown) =
 /** The name of the skill that a call reaches for. */
 export function calledName({ name, args }: ToolCall): unknown {
   return name === LOAD_SKILL ? args.skill_name : name;
+}
+
+/** The other skills that call any of `names`, directly or not. */
+export function dependentsOf(names: Iterable<string>, catalogue: readonly Listing[]): Set<string> {
+  const given = new Set(names);
+  const reached = new Set(given);
+  for (const name of reached) {
+    for (const other of catalogue) if (other.metadata?.dependencies?.includes(name)) reached.add(other.name);
+  }
+  return new Set([...reached].filter((name) => !given.has(name)));
 }

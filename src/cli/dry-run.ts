@@ -1,13 +1,10 @@
 import { groupBy } from '../core/collections.ts';
 import { hasErrors } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
-import { withEvaluator } from '../evals/evaluator.ts';
+import type { Evaluator } from '../evals/evaluator.ts';
 import type { Plan } from '../evals/plan.ts';
 import { type Preview, previewPlan } from '../evals/preview.ts';
 import type { RunOptions } from '../evals/run.ts';
-import type { SkillsState } from '../skills/state.ts';
-import type { RunFlags } from './eval-options.ts';
-import { modelOptions } from './options.ts';
 import { colors, EXIT, noteProblems, print, printJson } from './output.ts';
 
 const MAX_IDS_SHOWN = 20;
@@ -34,15 +31,13 @@ function printPreview({ cases, requests, cost_usd, model }: Preview): void {
 }
 
 export async function showDryRun(
-  state: SkillsState,
   plan: Plan,
-  flags: RunFlags,
+  evaluator: Evaluator,
   options: RunOptions,
+  json?: boolean,
 ): Promise<void> {
-  const preview = await withEvaluator(state, modelOptions(flags), (evaluator) =>
-    previewPlan(plan, evaluator, options),
-  );
-  if (flags.json) printJson(preview);
+  const preview = await previewPlan(plan, evaluator, options);
+  if (json) printJson(preview);
   else printPreview(preview);
   noteProblems(preview.problems);
   if (hasErrors(preview.problems)) process.exitCode = EXIT.badInput;

@@ -14,6 +14,10 @@ const LITTER = new Set([
   'Thumbs.db',
 ]);
 
+export function isLitter(name: string): boolean {
+  return LITTER.has(name);
+}
+
 /**
  * The files under `folder`, as sorted relative paths with forward slashes.
  * Links to files are listed; links to folders are not entered. `skip` prunes files and folders.
@@ -26,7 +30,7 @@ export function walkFiles(
   const visit = (prefix: string): void => {
     for (const entry of readFolder(join(folder, prefix))) {
       const path = prefix + entry.name;
-      if (LITTER.has(entry.name) || skip(path, entry.isDirectory())) continue;
+      if (isLitter(entry.name) || skip(path, entry.isDirectory())) continue;
       if (entry.isDirectory()) visit(`${path}/`);
       else if (entry.isFile() || isFile(join(folder, path))) files.push(path);
     }

@@ -1,6 +1,6 @@
 import type { ModelOptions, Models } from '../models/model.ts';
 import { openModels } from '../models/open.ts';
-import { createHost } from '../skills/host/host.ts';
+import { createHost, type Host } from '../skills/host/host.ts';
 import { threadChannel } from '../skills/host/thread.ts';
 import { createSkillRunner, DEFAULT_TIMEOUT_S, type SkillRunner } from '../skills/runner.ts';
 import type { SkillsState } from '../skills/state.ts';
@@ -17,6 +17,8 @@ export interface Evaluator {
 export interface EvaluatorOptions extends Omit<ModelOptions, 'purpose'> {
   /** Seconds that users' code may run for one call. */
   timeout?: number;
+  /** A host that was started ahead of time. It is closed like any other. */
+  host?: Host;
 }
 
 /** Opens an evaluator for the length of `work`. */
@@ -29,7 +31,7 @@ export async function withEvaluator<T>(
   const { timeout = project.config.timeout ?? DEFAULT_TIMEOUT_S, concurrency = project.config.concurrency } =
     options;
   const models = openModels(project, { ...options, purpose: 'eval' });
-  const host = createHost(threadChannel(project), concurrency);
+  const host = options.host ?? createHost(threadChannel(project), concurrency);
   const runner = createSkillRunner({ project, host, timeout, dependency: (name) => state.get(name) });
   try {
     return await work({ state, models, runner, timeoutMs: timeout * 1000 });

@@ -1,5 +1,5 @@
 import { groupBy } from '../core/collections.ts';
-import { EddError, fromProblem, hasErrors, type Problem } from '../core/errors.ts';
+import { EddError, fromProblem, type Problem } from '../core/errors.ts';
 import { hash } from '../core/hash.ts';
 import { portablePath } from '../core/paths.ts';
 import { locatedMessage } from '../core/places.ts';
@@ -26,10 +26,14 @@ export interface Plan {
   cases: PlannedCase[];
   /** The catalogue that the cases are run among. */
   skills: Skill[];
+  /** The skills that were asked about and have no evalset. */
+  untested: Skill[];
   /** Evalsets that cannot be read. A run refuses to start with any. */
   unreadable: Problem[];
   /** Faults that cost only the cases that they touch. */
   problems: Problem[];
+  /** The git ref that the cases were narrowed by, perhaps to none. */
+  changedSince?: string;
 }
 
 export interface Selection extends LocateOptions {
@@ -86,13 +90,12 @@ function applyFilter(cases: PlannedCase[], filter: string): PlannedCase[] {
   return byId.length > 0 ? byId : cases.filter(({ testCase }) => holds(inputOf(testCase)));
 }
 
-function untestedSkills({ searched }: Located, cases: readonly PlannedCase[], named: boolean): Problem[] {
-  const tested = new Set(cases.map(({ skill }) => skill));
-  const names = searched.map(({ name }) => name).filter((name) => !tested.has(name));
+export function untestedProblem(skills: readonly Skill[], severity: Problem['severity']): Problem[] {
+  const names = skills.map(({ name }) => name);
   if (names.length === 0) return [];
   return [
     {
-      severity: named ? 'error' : 'warning',
+      severity,
       code: 'NO_EVALSET',
       message: `No evalset was found for ${plural(names.length, 'skill')}: ${truncate(names.join(', '), 200)}.`,
       hint: `Write evalsets/${names[0]}/trigger.evalset.json, or have a model draft it: edd cases ${names[0]}`,
@@ -117,16 +120,19 @@ export function planEval(state: SkillsState, selection: Selection = {}): Plan {
       );
     throw new EddError('NO_CASES', `None of the ${plural(all.length, 'case')} matches ${by}.`, { hint });
   }
-  const named = located.searched.some(({ name }) => targets.includes(name)) || all.length === 0;
+  const tested = new Set(all.map(({ skill }) => skill));
+  const untested = unreadable.length > 0 ? [] : located.searched.filter(({ name }) => !tested.has(name));
+  const wanted = all.length === 0 || untested.some(({ name }) => targets.includes(name));
   return {
     cases,
     skills: [...located.skills.values()],
+    untested,
     unreadable,
     problems: [
       ...state.problems.map((problem): Problem => ({ ...problem, severity: 'warning' })),
       ...located.problems.filter(({ severity }) => severity === 'warning'),
       ...[...new Set(cases.map(({ source }) => source))].flatMap((source) => source.problems),
-      ...(hasErrors(unreadable) ? [] : untestedSkills(located, all, named)),
+      ...untestedProblem(untested, wanted ? 'error' : 'warning'),
     ],
   };
 }
@@ -140,9 +146,9 @@ export function refuseErrors(problems: readonly Problem[]): void {
 }
 
 /** Refuses a plan that could not give a whole verdict, before anything is spent on it. */
-export function requireRunnable({ cases, unreadable, problems }: Plan): void {
+export function requireRunnable({ cases, unreadable, problems, changedSince }: Plan): void {
   refuseErrors(cases.length > 0 ? unreadable : [...unreadable, ...problems]);
-  if (cases.length === 0)
+  if (cases.length === 0 && changedSince === undefined)
     throw new EddError('NO_CASES', 'No skill was found here.', { hint: 'Start with: edd init' });
 }
 

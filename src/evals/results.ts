@@ -119,6 +119,8 @@ export interface RunHeader {
   evalsets: PlannedEvalset[];
   /** `plan` is a hash of the whole plan, equal in all shards of it. */
   shard?: { index: number; count: number; plan: string };
+  /** The git ref of `--changed`. Only such a run may rightly have no cases. */
+  changed_since?: string;
   listing?: { budget: number; cut: string[] };
   /** Flags that a case's rerun needs to be the same, such as `--model`. */
   rerun_flags: string[];

@@ -113,6 +113,7 @@ export async function runPlan(
     planned: cases.length,
     evalsets: plannedEvalsets(plan.cases),
     shard,
+    changed_since: plan.changedSince,
     listing: listingBudget ? await listingOf(caseRunner, listingBudget) : undefined,
     rerun_flags: options.rerunFlags ?? [],
     problems: [...plan.problems, ...new Set<Problem>(obstacles.values())],

@@ -75,8 +75,9 @@ export function summarize(header: RunHeader, cases: CaseResult[], footer?: RunFo
     judgeEvalset(planned, byEvalset.get(evalsetKey(planned)) ?? [], cutShort),
   );
   const summary = tally(cases);
+  const untouched = header.planned === 0 && header.changed_since !== undefined;
   // A shard may rightly get nothing to judge; the merged run is held to it instead.
-  const nothingRan = summary.passed + summary.failed === 0 && !header.shard;
+  const nothingRan = summary.passed + summary.failed === 0 && !header.shard && !untouched;
   const incomplete = cutShort || nothingRan || summary.errors > 0 || hasErrors(header.problems);
   const bySkill = [...groupBy(cases, ({ skill }) => skill)].flatMap(([name, own]) =>
     name ? [{ name, own }] : [],

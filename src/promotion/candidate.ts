@@ -36,7 +36,13 @@ export interface Hearing {
 }
 
 export function planOf(cases: readonly PlannedCase[], catalogue: readonly Listing[]): Plan {
-  return { cases: [...cases], skills: catalogue.map(({ skill }) => skill), unreadable: [], problems: [] };
+  return {
+    cases: [...cases],
+    skills: catalogue.map(({ skill }) => skill),
+    untested: [],
+    unreadable: [],
+    problems: [],
+  };
 }
 
 /** Runs cases for a gate's own use: nothing is printed or journalled. */

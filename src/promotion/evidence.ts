@@ -1,10 +1,9 @@
-import type { Listing } from '../agents/catalogue.ts';
-import { hash } from '../core/hash.ts';
+import { hashListing, type Listing } from '../agents/catalogue.ts';
 import type { PlannedCase } from '../evals/plan.ts';
 import type { RunReport } from '../evals/results.ts';
 import { rateOf, tally } from '../evals/verdict.ts';
 import { hashFiles, hashSkill } from '../skills/fingerprint.ts';
-import { compile } from '../skills/host/compile.ts';
+import { codeFilesOf } from '../skills/runner.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Evidence } from '../skills/state-file.ts';
 
@@ -21,20 +20,11 @@ export function hashEvalsets(root: string, cases: readonly PlannedCase[]): Recor
 /** Taken before the skill is run, so that an edit during the run cannot ride on its result. */
 export async function takeSnapshot(skill: Skill, cases: readonly PlannedCase[]): Promise<Snapshot> {
   const own = hashSkill(skill);
-  // A skill that does not compile fails its cases, which say why.
-  const compiled =
-    skill.kind === 'function'
-      ? await compile(skill.entryFile, skill.project).catch(() => undefined)
-      : undefined;
   return {
     skill: own,
-    imports: hashFiles(skill.path, compiled?.inputs ?? []),
+    imports: hashFiles(skill.path, await codeFilesOf(skill)),
     evalsets: hashEvalsets(skill.project.root, cases),
   };
-}
-
-export function hashListing({ name, description, parameters }: Listing): string {
-  return hash(JSON.stringify([name, description, parameters]));
 }
 
 /** The listings of all in a catalogue but one. */

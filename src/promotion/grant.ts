@@ -1,9 +1,9 @@
-import type { Listing } from '../agents/catalogue.ts';
+import { hashListing, type Listing } from '../agents/catalogue.ts';
 import type { RunReport } from '../evals/results.ts';
 import { OFFLINE } from '../models/ids.ts';
 import type { SkillsState } from '../skills/state.ts';
 import type { Hearing } from './candidate.ts';
-import { figuresOf, hashListing, neighbourHashes, type Snapshot } from './evidence.ts';
+import { figuresOf, neighbourHashes, type Snapshot } from './evidence.ts';
 
 /**
  * Writes the candidates' tiers and evidence. The neighbours whose triggers passed among them

@@ -1,15 +1,11 @@
+import { dependentsOf } from '../agents/catalogue.ts';
 import { plural } from '../core/text.ts';
 import { type Candidate, evalsetObjections, type Hearing, type Objection, runQuietly } from './candidate.ts';
 
 const TIER_3_TRIALS = 5;
 
 async function dependentsPass(hearing: Hearing, { skill }: Candidate): Promise<Objection[]> {
-  const dependents = new Set([skill.name]);
-  for (const name of dependents) {
-    for (const other of hearing.catalogue)
-      if (other.metadata?.dependencies?.includes(name)) dependents.add(other.name);
-  }
-  dependents.delete(skill.name);
+  const dependents = dependentsOf([skill.name], hearing.catalogue);
   const cases = hearing.cases.filter(
     (planned) => planned.kind === 'unit' && dependents.has(planned.skill ?? ''),
   );

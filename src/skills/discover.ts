@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { type Problem, toProblem } from '../core/errors.ts';
 import { isFile, isFolder } from '../core/files.ts';
-import { readFolder } from '../core/walk.ts';
+import { isLitter, readFolder } from '../core/walk.ts';
 import { LAYOUT, MOUNT_MARKER } from './layout.ts';
 import { exportsContract } from './read-skill.ts';
 
 /** How far below a search path skills are looked for. */
 const MAX_DEPTH = 5;
-const NEVER_SEARCHED = new Set(['node_modules', '.git', '.edd', '.venv', '__pycache__']);
 
 /**
  * The skill folders at and below a search path, by name. The project's root holds much that is no skill,
@@ -26,10 +25,7 @@ export function findSkillFolders(searchPath: string, isRoot: boolean, problems: 
     if (isSkill || depth === (isRoot ? 1 : MAX_DEPTH)) return;
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      if (
-        NEVER_SEARCHED.has(entry.name) ||
-        !(entry.isDirectory() || (entry.isSymbolicLink() && isFolder(path)))
-      )
+      if (isLitter(entry.name) || !(entry.isDirectory() || (entry.isSymbolicLink() && isFolder(path))))
         continue;
       try {
         visit(path, depth + 1);

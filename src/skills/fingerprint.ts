@@ -29,19 +29,24 @@ export function changedFiles(base: string, recorded: Record<string, string>): st
   return Object.keys(recorded).filter((path) => hashFile(resolve(base, path)) !== recorded[path]);
 }
 
+function isPartOf(skill: Skill, file: string): boolean {
+  const [top = ''] = file.split('/');
+  const isProjectFile = PROJECT_FILES.has(top) || CLIENT_FOLDERS.has(top);
+  return !EVALSET_FOLDERS.includes(top) && !(isProjectFile && isInside(skill.path, skill.project.root));
+}
+
 /** The files that make up a skill, relative to it: no evalsets, no secrets, nothing that git ignores. */
 export function ownFiles(skill: Skill): string[] {
-  const holdsProject = isInside(skill.path, skill.project.root);
-  return shareableFiles(skill.path).filter((file) => {
-    const [top = ''] = file.split('/');
-    return (
-      !EVALSET_FOLDERS.includes(top) && !(holdsProject && (PROJECT_FILES.has(top) || CLIENT_FOLDERS.has(top)))
-    );
-  });
+  return shareableFiles(skill.path).filter((file) => isPartOf(skill, file));
 }
 
 export function hashSkill(skill: Skill): string {
   return hash(
     JSON.stringify(ownFiles(skill).map((file) => [file.normalize('NFC'), hashFile(join(skill.path, file))])),
   );
+}
+
+/** Whether an absolute path would be one of `ownFiles`, as far as its place tells. It need not exist. */
+export function liesIn(skill: Skill, file: string): boolean {
+  return isInside(skill.path, file) && isPartOf(skill, portablePath(skill.path, file));
 }

@@ -61,6 +61,21 @@ export async function compileSkill(skill: Skill, overlay?: Record<string, string
   return { name: skill.name, path: skill.path, module };
 }
 
+/** The files that a TypeScript module is made of, or only itself if it does not compile: running it says why. */
+export async function importsOf(entry: string, project: Project): Promise<string[]> {
+  try {
+    return (await compile(entry, project)).inputs;
+  } catch (error) {
+    if (!isEddError(error) || error.incomplete) throw error;
+    return [entry, error.file ?? entry];
+  }
+}
+
+/** A skill's code and the project files that it imports. */
+export async function codeFilesOf(skill: Skill): Promise<string[]> {
+  return skill.kind === 'function' ? importsOf(skill.entryFile, skill.project) : [];
+}
+
 export function createSkillRunner(options: RunnerOptions): SkillRunner {
   const { project } = options;
   const host = options.host ?? createHost(threadChannel(project));

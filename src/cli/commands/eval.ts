@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { runJournalled } from '../../evals/evaluate.ts';
 import { type Evaluator, withEvaluator } from '../../evals/evaluator.ts';
 import { type Plan, planEval, type Selection } from '../../evals/plan.ts';
+import type { Reporter } from '../../evals/results.ts';
 import type { RunOptions } from '../../evals/run.ts';
 import type { Target } from '../../evals/target.ts';
 import { createReporters } from '../../reports/reporters.ts';
@@ -43,24 +44,10 @@ async function openTarget(
   return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };
 }
 
-async function run(state: SkillsState, plan: Plan, flags: Flags, options: RunOptions): Promise<void> {
-  const reporters = await createReporters(flags.reporter ?? [], {
-    json: Boolean(flags.json),
-    detailed: Boolean(flags.print_detailed_results),
-  });
-  await withEvaluator(state, evaluatorOptions(flags, reporters), async (evaluator) => {
-    const { target, close } = await openTarget(flags, evaluator);
-    try {
-      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target, reporters }));
-    } finally {
-      await close?.();
-    }
-  });
-}
-
 async function action(targets: string[], flags: Flags, command: Command): Promise<void> {
-  const { filter, kind, skill, trials, repeat, judge, baseline, listingBudget, shard } = flags;
+  const { filter, kind, skill, trials, repeat, judge, baseline, listingBudget, shard, changed } = flags;
   const selection = { targets, filter, kind, skill, configFile: flags.config_file_path };
+  const signal = interruptSignal();
   const options = {
     trials,
     repeat,
@@ -68,13 +55,33 @@ async function action(targets: string[], flags: Flags, command: Command): Promis
     baseline,
     listingBudget,
     shard,
+    signal,
     rerunFlags: rerunFlags(command),
-    signal: interruptSignal(),
   };
   const state = new SkillsState();
-  const plan = planEval(state, selection);
-  if (flags.dryRun) return (await import('../dry-run.ts')).showDryRun(state, plan, flags, options);
-  return run(state, plan, flags, options);
+  const reporters: Reporter[] = [];
+  const settings = evaluatorOptions(flags, reporters);
+
+  async function run(plan: Plan, evaluator: Evaluator): Promise<void> {
+    const shown = { json: Boolean(flags.json), detailed: Boolean(flags.print_detailed_results) };
+    reporters.splice(0, reporters.length, ...(await createReporters(flags.reporter ?? [], shown)));
+    const { target, close } = await openTarget(flags, evaluator);
+    try {
+      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target, reporters }));
+    } finally {
+      await close?.();
+    }
+  }
+
+  if (flags.watch)
+    return (await import('../watch.ts')).watch(state, { selection, evaluator: settings, signal }, run);
+  await withEvaluator(state, settings, async (evaluator) => {
+    let plan = planEval(state, selection);
+    if (changed !== undefined)
+      plan = await (await import('../../evals/changed.ts')).narrowToChanged(plan, evaluator, changed);
+    if (flags.dryRun) await (await import('../dry-run.ts')).showDryRun(plan, evaluator, options, flags.json);
+    else await run(plan, evaluator);
+  });
 }
 
 export function define(command: Command): void {
@@ -88,6 +95,7 @@ export function define(command: Command): void {
       new Option('--watch', 'keep running, and rerun what an edit touches').conflicts([
         'json',
         'dryRun',
+        'changed',
         'shard',
       ]),
     )
