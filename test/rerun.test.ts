@@ -43,7 +43,7 @@ describe('--changed', () => {
       { 'lib.ts': 'export const same = () => "b";' },
       [1, 'alpha', 'caller'],
     ],
-    ['logic alone', functionSkill('other', 'return `${params.text}`;'), [0, 'other']],
+    ['logic alone', functionSkill('other', 'return String(params.text);'), [0, 'other']],
     [
       'a description, which reaches all triggers',
       functionSkill('other', 'return params.text;', { description: 'New.' }),
