@@ -1,3 +1,9 @@
 import { build } from './build/bundle.ts';
+import { writeNotices } from './build/notices.ts';
+import { writeTypes } from './build/types.ts';
 
-await build();
+const metafile = await build();
+if (process.argv.includes('--release')) {
+  writeTypes();
+  writeNotices(metafile);
+}

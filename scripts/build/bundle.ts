@@ -20,7 +20,7 @@ const STEPS = ['web', 'schemas'];
  */
 export async function build(): Promise<esbuild.Metafile> {
   const { dependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-  rmSync(packagePath('dist'), { recursive: true, force: true });
+  rmSync(packagePath('dist', 'chunks'), { recursive: true, force: true });
   const { metafile } = await esbuild.build({
     absWorkingDir: packagePath(),
     entryPoints: Object.fromEntries(
