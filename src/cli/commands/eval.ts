@@ -35,11 +35,9 @@ const REMOTE_TURN_S = 300;
 
 async function openTarget(
   { agent, timeout }: Flags,
-  evaluator: Evaluator,
+  _evaluator: Evaluator,
 ): Promise<{ target?: Target; close?(): Promise<void> }> {
   if (agent === undefined) return {};
-  if (!/^https?:\/\//i.test(agent))
-    return (await import('../../runtime/agent-target.ts')).openAgentTarget(agent, evaluator);
   const { adkTarget } = await import('../../evals/adk-target.ts');
   return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };
 }
