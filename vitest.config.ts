@@ -6,6 +6,7 @@ const project = (name: string, include: string[], testTimeout: number) => ({
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     globalSetup: ['test/support/build.ts'],
     projects: [
       project('unit', ['src/**/*.test.{ts,tsx}'], 30_000),

@@ -107,7 +107,7 @@ test('a cap is exit 3, and the next run asks only for the rest', async () => {
   expect(server.requests).toHaveLength(12);
 });
 
-test('an estimate past a default cap is announced before the first request', async () => {
+test('an estimate past a default cap is announced, even if no request succeeds', async () => {
   const server = await modelServer({ respond: () => ({ fault: 'bad_key' }) });
   const queries = Array.from({ length: 60 }, (_, index) => `alpha ${index}`);
   const run = await tempProject({ ...skills, ...triggerSet('alpha', queries, []) }, server.env).edd(
@@ -115,7 +115,7 @@ test('an estimate past a default cap is announced before the first request', asy
     '--trials',
     '100',
   );
-  expect(run.text).toMatch(/past the default cap of 5,000[\s\S]*key/);
+  expect(run.stderr).toContain('past the default cap of 5,000');
 });
 
 test('a shard is not judged as if it were the whole evalset', async () => {

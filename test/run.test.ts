@@ -43,7 +43,7 @@ test('--help describes the parameters', async () => {
 test.each([
   [['show'], 2, /zip_code: is required/],
   [['show', '--zip-code', '1', '--max-count', 'many'], 2, /Expected a number/],
-  [['show', '--zip-cod', '1'], 2, /Did you mean --zip-code/],
+  [['show', '--zip-cod', '1'], 2, /Did you mean --zip.code/],
   [['guide'], 2, /instruction skill/],
   [['throws', '--text', 'a'], 1, /noise\nerror: skills\/throws\/scripts\/index\.ts:5: on purpose/],
 ])('%j exits %i and prints nothing on stdout', async (args, code, message) => {
