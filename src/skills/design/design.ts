@@ -52,7 +52,12 @@ function refuseLaterForms(document: Document): void {
 function hashMeaning(value: unknown): string {
   const ordered = (_key: string, inner: unknown): unknown =>
     isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
-  return hash(JSON.stringify({ ...(value as object), $schema: undefined, rationale: undefined }, ordered));
+  return hash(
+    JSON.stringify(
+      { ...(value as object), $schema: undefined, version: undefined, rationale: undefined },
+      ordered,
+    ),
+  );
 }
 
 function readParameters(

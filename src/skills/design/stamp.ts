@@ -86,3 +86,8 @@ export function generatedFilesOf(skill: Skill): GeneratedFile[] {
   const files = isFile(skill.designFile) ? Object.values(readGenerated(skill)) : [];
   return files.some(({ stamp }) => stamp) ? files : [];
 }
+
+/** With one marker gone, there is no telling where the user's own prose starts. */
+export function hasBrokenBlock(document: string): boolean {
+  return !BLOCK.test(document) && /^<!-- edd:(generated|end) /m.test(document);
+}

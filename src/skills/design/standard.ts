@@ -1,3 +1,5 @@
+import { EddError } from '../../core/errors.ts';
+
 /** Limits of the Agent Skills standard, in code points. */
 export const MAX_LENGTHS = { name: 64, description: 1024, compatibility: 500 } as const;
 
@@ -32,4 +34,17 @@ export const PLACEHOLDER_DESCRIPTION = 'TODO: say what this skill does and when 
 
 export function isPlaceholder(text: string): boolean {
   return /^TODO(:|$)/.test(text);
+}
+
+export function requireName(name: string): string {
+  const fault = nameFault(name);
+  if (!fault) return name;
+  throw new EddError('INVALID_NAME', `The name "${name}" ${fault}.`, { hint: `Try "${suggestName(name)}".` });
+}
+
+export function requireDescription(text: string): string {
+  const description = text.trim();
+  const fault = description ? lengthFault('description', description) : 'is empty';
+  if (fault) throw new EddError('INVALID_DESCRIPTION', `The description ${fault}.`);
+  return description;
 }
