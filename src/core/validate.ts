@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Document, KeyPath } from './documents.ts';
 import { EddError } from './errors.ts';
 import { didYouMean } from './text.ts';
@@ -48,13 +48,24 @@ export function check<S extends z.ZodType>(
   return { ok: false, path: issue.path, reason: issue.message.replace(/^Invalid input: /, ''), key };
 }
 
+/** Compiling a schema takes about as long as this many parses with it, and makes the later ones far quicker. */
+const PARSES_BEFORE_COMPILING = 200;
+const inUse = new WeakMap<z.ZodType, { parses: number; schema: z.ZodType }>();
+
+function quickest<S extends z.ZodType>(schema: S): S {
+  const use = inUse.get(schema) ?? { parses: 0, schema };
+  if (use.parses++ === 0) inUse.set(schema, use);
+  if (use.parses === PARSES_BEFORE_COMPILING) use.schema = z.compile(schema);
+  return use.schema as S;
+}
+
 /** Validates a document, or the `part` of it that stands at a path. Errors name file, line and key. */
 export function validate<S extends z.ZodType>(
   schema: S,
   document: Document,
   part: { path: KeyPath; value: unknown } = { path: [], value: document.value },
 ): z.output<S> {
-  const result = check(schema, part.value);
+  const result = check(quickest(schema), part.value);
   if (result.ok) return result.value;
   const path = [...part.path, ...result.path];
   throw invalidAt(document, path, result.reason, { key: result.key });

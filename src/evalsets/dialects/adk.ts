@@ -59,7 +59,7 @@ const EvalCase = z.lazy(() =>
   }),
 );
 
-const EvalSet = z.lazy(() => openObject({ eval_set_id: Id.optional(), eval_cases: z.array(EvalCase) }));
+const EvalSet = z.lazy(() => openObject({ eval_set_id: Id.optional(), eval_cases: z.array(z.unknown()) }));
 
 /** The parts of a case that its session gives. */
 export function sessionOf(
@@ -151,13 +151,13 @@ export const adk: Dialect = {
   matches: (value) => Object.keys(snakeKeys(value)).some((key) => slipFor(key, ['eval_cases'])),
   read(source) {
     const form = validate(EvalSet, source.document);
-    const entries = form.eval_cases.map((evalCase, index) => {
+    let hasDummy = false;
+    const entries = form.eval_cases.map((value, index) => {
       const at = ['eval_cases', index];
+      const evalCase = validate(EvalCase, source.document, { path: at, value });
+      hasDummy ||= isDummy(textOf(evalCase.conversation[0]?.final_response));
       return { at, testCase: toCase(evalCase, at, source) };
     });
-    const hasDummy = form.eval_cases.some(({ conversation }) =>
-      isDummy(textOf(conversation[0]?.final_response)),
-    );
     const triggers =
       (hasDummy || /trigger/i.test(String(form.eval_set_id))) && asTriggerCases(entries, source);
     if (triggers) return triggers;
