@@ -1,0 +1,149 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { modelServer } from '../../test/support/model-server/vitest.ts';
+import { tempProject } from '../../test/support/project.ts';
+import { executorAgent } from '../../test/support/serve.ts';
+import { findAgentDefinitions } from '../agents/definition.ts';
+import { loadProject } from '../core/project.ts';
+import { openModels } from '../models/open.ts';
+import { openAgent } from './open-agent.ts';
+
+async function open(files, env = {}) {
+  const project = loadProject(tempProject(files).root, env);
+  const [definition] = findAgentDefinitions(project).definitions;
+  const agent = await openAgent(definition, {
+    project,
+    models: openModels(project, { purpose: 'work' }).get,
+  });
+  onTestFinished(agent.close);
+  return agent;
+}
+
+test('a member agent remembers its conversation, and no other', async () => {
+  const model = await modelServer();
+  const agent = await open(
+    { 'agents/a.toml': '[agent]\nname="a"\ntype="plain"\ninstructions="Help."' },
+    model.env,
+  );
+  const steps = [];
+  const chat = agent.converse({ record: (step) => steps.push(step.type) });
+  expect(await chat.send('one')).toMatchObject({ text: 'You said: one', usage: { requests: 1 } });
+  expect(steps.join(' ')).toBe(
+    'user_message bundle_loaded context_loaded tools_resolved system_init llm_call response run_end',
+  );
+  await chat.send('two');
+  await agent.converse().send('three');
+  expect(model.requests.map(({ messages }) => messages.length)).toEqual([1, 3, 1]);
+});
+
+test('a BaseMemberAgent plugin is initialised once, gets its history, and fails with its own code', async () => {
+  const agent = await open({
+    'agents/a.toml': '[agent]\nname="a"\n[agent.plugin]\npath="a.ts"\nagent_class="A"',
+    'agents/a.ts': `import { BaseMemberAgent, MemberAgentResult } from 'edd-agent-tools';
+      export class A extends BaseMemberAgent {
+        starts = 0;
+        async initialize() { this.starts++; }
+        async execute(task, _, { history }) {
+          if (task === 'no') return MemberAgentResult.error('Refused.', 'a', 'a', { errorCode: 'NO' });
+          return MemberAgentResult.success([this.agentName, task, this.starts, history.length].join(), 'a', 'a');
+        }
+      }`,
+  });
+  const chat = agent.converse();
+  expect((await chat.send('x')).text).toBe('a,x,1,0');
+  await expect(chat.send('no')).rejects.toMatchObject({ code: 'NO', message: 'Refused.' });
+  expect((await chat.send('y')).text).toBe('a,y,1,2');
+});
+
+test('each misuse of the runtime has its own code', async () => {
+  const agent = await open(
+    executorAgent(
+      'a',
+      `const attempt = (promise) => promise.then(() => 'allowed', (error) => error.code);
+      const cycle = {}; cycle.self = cycle;
+      const { eventLog } = request.sessionContext;
+      if (message === 'keep') globalThis.kept = request;
+      if (message === 'late') return new Complete([kept.isActive, await attempt(kept.output.write(1))]);
+      if (message === 'foreign') await kept.sessionContext.eventLog.append('note', 1);
+      if (message === 'in init') return new Complete(this.early);
+      if (message === 'cycle') await request.output.write(cycle);
+      if (message === 'lossy') return new Complete({ found: new Map() });
+      if (message === 'huge') await eventLog.append('note', 'x'.repeat(5e6));
+      if (message === 'reserved') await eventLog.append('turn.completed', {});
+      if (message === 'unbound') await new EventLog().get();
+      if (message === 'plain') return 'text';
+      if (message === 'flood') for (;;) request.output.write(1);
+      return new Complete();`,
+      { init: `this.early = await session.eventLog.append('note', 1).catch((error) => error.code);` },
+    ),
+  );
+  const chat = agent.converse();
+  await chat.send('keep');
+  expect((await chat.send('late')).value).toEqual([false, 'OUTPUT_NOT_ACTIVE']);
+  expect((await chat.send('in init')).value).toBe('EVENT_APPEND_NOT_ACTIVE');
+  for (const [message, code] of Object.entries({
+    foreign: 'SESSION_CONTEXT_BINDING_MISMATCH',
+    cycle: 'EVENT_SERIALIZATION_FAILED',
+    lossy: 'EVENT_SERIALIZATION_FAILED',
+    huge: 'EVENT_SERIALIZATION_FAILED',
+    reserved: 'EVENT_SERIALIZATION_FAILED',
+    unbound: 'AGENT_RUNTIME_NOT_CONFIGURED',
+    plain: 'INVALID_EXECUTION_RESULT',
+    flood: 'TOO_MANY_WRITES',
+  }))
+    await expect(agent.converse().send(message), message).rejects.toMatchObject({ code });
+});
+
+test('a plugin that cannot load or start says why', async () => {
+  await expect(open(executorAgent('a', 'return ('))).rejects.toMatchObject({
+    code: 'AGENT_EXECUTOR_LOAD_FAILED',
+    line: expect.any(Number),
+  });
+  await expect(
+    open({ ...executorAgent('a', ''), 'agents/a.ts': 'export class Agnt {}' }),
+  ).rejects.toMatchObject({
+    code: 'AGENT_EXECUTOR_LOAD_FAILED',
+    hint: 'Did you mean "Agnt"?',
+  });
+  const agent = await open(executorAgent('a', '', { init: `throw new Error('No table.');` }));
+  await expect(agent.converse().send('x')).rejects.toMatchObject({
+    code: 'AGENT_INIT_FAILED',
+    message: expect.stringContaining('No table.'),
+  });
+});
+
+test.each([
+  ['a loop', 'for (;;) try { while (true); } catch {}', 'RUN_TIMED_OUT'],
+  ['a loop of promises', 'for (;;) await null;', 'RUN_TIMED_OUT'],
+  ['an exit', 'process.exit(1);', 'EXITED'],
+  ['a stray throw', 'setTimeout(() => { throw new Error("late"); }); await sleep(5000);', 'THREW'],
+])('%s ends only its own run, among 100 that are under way', async (_, fault, code) => {
+  const body = `if (message === 'bad') { await sleep(20); ${fault} }
+    await sleep(100);
+    for (const step of [1]) this.turns = (this.turns ?? 0) + step;
+    return new Complete(this.turns);`;
+  const agent = await open(executorAgent('a', body, { toml: 'run_timeout_s = 1.6' }));
+  const others = Array.from({ length: 100 }, () => agent.converse());
+  const round = async () =>
+    new Set((await Promise.all(others.map((chat) => chat.send('good')))).map(({ value }) => value));
+  const [first] = await Promise.all([
+    round(),
+    expect(agent.converse().send('bad')).rejects.toMatchObject({ code }),
+  ]);
+  expect([first, await round()]).toEqual([new Set([1]), new Set([2])]);
+});
+
+test('while a run blocks its thread, a new one goes to another, once', async () => {
+  const body = `await request.output.write(message);
+    if (message === 'stuck') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    return new Complete(message);`;
+  const agent = await open(executorAgent('a', body));
+  const stop = new AbortController();
+  const blocked = agent.converse({ signal: stop.signal });
+  const stuck = blocked.send('stuck');
+  await expect.poll(() => blocked.events.length).toBe(2);
+  const chat = agent.converse();
+  expect((await chat.send('free')).value).toBe('free');
+  expect(chat.events.map(({ type }) => type)).toEqual(['input.message', 'output.message', 'turn.completed']);
+  stop.abort();
+  await expect(stuck).rejects.toBe(stop.signal.reason);
+});

@@ -1,0 +1,25 @@
+export {
+  AgentExecutorLoadFailed,
+  AgentInitFailed,
+  AgentRuntimeError,
+  AgentRuntimeNotConfigured,
+  DataSystemError,
+  EventAppendNotActive,
+  EventSerializationFailed,
+  InvalidExecutionResult,
+  OutputNotActive,
+  SessionContextBindingMismatch,
+} from './errors.ts';
+export {
+  AgentExecutor,
+  Complete,
+  Event,
+  EventLog,
+  type EventQuery,
+  type ExecutionResult,
+  InputRequired,
+  OutputWriter,
+  RequestContext,
+  RequestInput,
+  SessionContext,
+} from './executor.ts';
