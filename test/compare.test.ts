@@ -7,7 +7,11 @@ test('the latest run is compared with the last one that judged the same cases', 
   const before = recordRun(project.root, [unitCase('plain'), unitCase('empty', 'a', 'b')]);
   recordRun(project.root, [unitCase('plain', 'a', 'a', { skill: 'other' })]);
   recordRun(project.root, [unjudged(unitCase('plain'), 'error', 'Down.')]);
-  const after = recordRun(project.root, [unitCase('plain', 'a', 'b'), unitCase('empty')]);
+  const after = recordRun(project.root, [
+    unitCase('plain', 'a', 'b'),
+    unitCase('empty'),
+    unitCase('new', 'a', 'b'),
+  ]);
 
   const { code, stderr, json } = await project.edd('compare', '--json', '--html', 'diff.html');
   expect([code, json()]).toMatchObject([
@@ -17,7 +21,7 @@ test('the latest run is compared with the last one that judged the same cases', 
   expect(stderr).toMatch(
     /Broken {2}1\n {2}✓ → ✗ slugify › plain[\s\S]*Fixed {2}1\n {2}✗ → ✓ slugify › empty/,
   );
-  expect(stderr).toContain('REGRESSION 1 deterministic case broke.');
+  expect(stderr).toContain('REGRESSION 1 deterministic case broke.\n  1 added case failed');
   expect(project.read('diff.html')).toContain('<title>Regression');
 });
 

@@ -27,7 +27,7 @@ export interface NoiseTest {
 
 export type ComparedRun = Pick<
   RunReport,
-  'id' | 'started_at' | 'model' | 'status' | 'summary' | 'usage' | 'duration_ms'
+  'id' | 'started_at' | 'model' | 'status' | 'summary' | 'usage' | 'duration_ms' | 'interrupted'
 >;
 
 export interface Comparison extends Record<Change, CasePair[]> {
@@ -102,8 +102,17 @@ function noiseTests(changed: CasePair[]): NoiseTest[] {
   });
 }
 
-function brief({ id, started_at, model, status, summary, usage, duration_ms }: RunReport): ComparedRun {
-  return { id, started_at, model, status, summary, usage, duration_ms };
+function brief({
+  id,
+  started_at,
+  model,
+  status,
+  summary,
+  usage,
+  duration_ms,
+  interrupted,
+}: RunReport): ComparedRun {
+  return { id, started_at, model, status, summary, usage, duration_ms, interrupted };
 }
 
 /**

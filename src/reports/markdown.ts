@@ -7,7 +7,6 @@ import {
   counted,
   formatCost,
   formatCount,
-  formatDuration,
   formatGain,
   formatPercent,
   formatRate,
@@ -23,6 +22,8 @@ import {
   formatSelected,
   isFlaky,
   NO_SKILL,
+  runTime,
+  showsOutput,
   trialsText,
   VERDICTS,
   verdictReason,
@@ -98,7 +99,9 @@ function failure(report: RunReport, result: CaseResult, open: boolean): string {
     field('input', plain(input)),
     ...(reason ? [field('reason', plain(reason.message))] : []),
     ...(selected ? [field('chose', plain(formatSelected(selected)))] : []),
-    ...(output && !failed.some((check) => check.actual === output) ? [field('output', plain(output))] : []),
+    ...(output && !failed.some((check) => showsOutput(check, result))
+      ? [field('output', plain(output))]
+      : []),
     ...failed.flatMap(checkFields),
     field('rerun', plain(rerunCommand(report, result))),
   ];
@@ -176,7 +179,7 @@ export function render(report: RunReport): string[] {
   const footer = [
     code(report.model),
     ...(usedModel(usage) ? [formatUsage(usage)] : []),
-    formatDuration(report.duration_ms),
+    runTime(report),
     `run ${code(report.id)}`,
   ];
   const blocks = [

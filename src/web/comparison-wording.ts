@@ -31,7 +31,7 @@ function describeTest({ skill, broken, fixed, p_value, verdict }: NoiseTest): st
 }
 
 /** The sentences beside a comparison's verdict. */
-export function comparisonReasons({ status, broken, fixed, unchanged, tests }: Comparison): string[] {
+export function comparisonReasons({ status, broken, fixed, added, unchanged, tests }: Comparison): string[] {
   if (broken.length + fixed.length + unchanged === 0) return ['No case has a verdict in both runs.'];
   const certain = broken.filter((pair) => pair.deterministic).length;
   const telling = tests.filter((test) =>
@@ -42,5 +42,10 @@ export function comparisonReasons({ status, broken, fixed, unchanged, tests }: C
     ...telling.map(describeTest),
     ...(status === 'error' ? ['The later run lacks verdicts that the earlier one has.'] : []),
   ];
-  return reasons.length > 0 ? reasons : ['No case broke.'];
+  const newlyFailing = added.filter(({ after }) => after?.status === 'failed').length;
+  const aside =
+    newlyFailing > 0
+      ? [`${counted(newlyFailing, 'added case')} failed, with no earlier result to compare.`]
+      : [];
+  return [...(reasons.length > 0 ? reasons : ['No case broke.']), ...aside];
 }

@@ -1,6 +1,6 @@
 // What every report says about a run and its cases.
-import type { CaseResult, CaseStatus, RunReport } from '../evals/results.ts';
-import { counted, formatCount } from './format.ts';
+import type { CaseResult, CaseStatus, CheckResult, RunReport } from '../evals/results.ts';
+import { counted, formatCount, formatDuration } from './format.ts';
 
 export type CaseRef = Pick<CaseResult, 'skill' | 'evalset' | 'id'>;
 
@@ -37,6 +37,21 @@ export function isFlaky({ trials = [] }: CaseResult): boolean {
 /** What the skill's code wrote to its console. */
 export function printedText({ timeline = [] }: CaseResult): string {
   return timeline.flatMap((step) => (step.type === 'log' ? [step.text.replace(/\n$/, '')] : [])).join('\n');
+}
+
+/** Whether a check's `actual` is the case's output, or the telling part of a long one. */
+export function showsOutput({ actual }: CheckResult, { output }: CaseResult): boolean {
+  if (actual === undefined || output === null) return false;
+  const part = actual.replace(/^…|…$/g, '');
+  return actual === output || (part !== actual && output.includes(part));
+}
+
+/** A run that was killed has no duration. */
+export function runTime({
+  duration_ms,
+  interrupted,
+}: Pick<RunReport, 'duration_ms' | 'interrupted'>): string {
+  return interrupted && duration_ms === 0 ? 'unfinished' : formatDuration(duration_ms);
 }
 
 /** Why a run stopped short, if it did. */

@@ -1,9 +1,16 @@
 import type { CaseResult, CheckResult, RunReport } from '../../evals/results.ts';
 import { counted, formatCount } from '../../web/format.ts';
-import { caseReason, caseTitle, formatSelected, printedText, trialsText } from '../../web/wording.ts';
+import {
+  caseReason,
+  caseTitle,
+  formatSelected,
+  printedText,
+  showsOutput,
+  trialsText,
+} from '../../web/wording.ts';
 import { byReason, failures, rerunCommand, type SharedReason } from '../findings.ts';
 import { excerpt, firstOf, oneLine } from '../text.ts';
-import { markedDifference } from './marked.ts';
+import { markedDifference, wrapText } from './marked.ts';
 import type { TerminalOptions } from './reporter.ts';
 import { andMore, badge, clip, paint, type Screen, section } from './screen.ts';
 
@@ -37,7 +44,7 @@ function field({ screen }: View, label: string, lines: string[]): string[] {
 
 function textField(view: View, label: string, text: string | null | undefined): string[] {
   if (!text) return [];
-  const lines = excerpt(text, view.limits.characters).split('\n');
+  const lines = wrapText(excerpt(text, view.limits.characters), view.screen.columns - MARGIN);
   return field(
     view,
     label,
@@ -70,7 +77,7 @@ function caseBlock(view: View, result: CaseResult): string[] {
   const { screen, limits, detailed } = view;
   const { status, selected, trials = [], baseline } = result;
   const checks = result.checks.filter((check) => detailed || !check.passed);
-  const outputShown = checks.some((check) => check.actual === result.output);
+  const outputShown = checks.some((check) => showsOutput(check, result));
   return [
     `${badge(screen, status, BADGES[status])} ${screen.colors.bold(oneLine(caseTitle(result)))}`,
     ...textField(view, result.kind === 'trigger' ? 'query' : 'input', result.input),

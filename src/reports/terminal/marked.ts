@@ -27,6 +27,11 @@ function wrap(spans: Span[], columns: number): Span[][] {
   return rows;
 }
 
+/** Text that has passed through `excerpt`, as lines that fit. */
+export function wrapText(text: string, columns: number): string[] {
+  return wrap([{ kind: 'same', text }], columns).map(([span]) => span?.text ?? '');
+}
+
 const isChanged = (span: Span): boolean => span.kind === 'changed';
 
 /** Changes are highlighted, or without colour have carets beneath them. */

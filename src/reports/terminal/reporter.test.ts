@@ -80,6 +80,12 @@ test('thousands of failures among hundreds of skills stay short', async () => {
   expect(text).toMatch(/2,990 more failures[\s\S]*s0 +kept 0 +lost 5 to thief/);
 });
 
+test('long text keeps to its column, and an output that a check quotes is not shown twice', async () => {
+  const output = `${'語'.repeat(500)}b`;
+  const text = await shown([unitCase('a', '…語a', '…語b', { input: '語'.repeat(60), output })]);
+  expect(text).toContain(`  input    │ ${'語'.repeat(53)}\n           │ ${'語'.repeat(7)}\n  ✗ equals`);
+});
+
 test('detailed results show passed cases and their checks', async () => {
   expect(await shown([unitCase('a', 'slug')], {}, true)).toMatch(
     /PASS slugify › a[\s\S]*output +│ slug\n {2}✓ equals/,

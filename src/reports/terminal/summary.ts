@@ -3,7 +3,6 @@ import { groupBy } from '../../core/collections.ts';
 import { locatedMessage } from '../../core/places.ts';
 import type { EvalsetResult, Rate, RunReport } from '../../evals/results.ts';
 import {
-  formatDuration,
   formatInterval,
   formatPercent,
   formatRate,
@@ -12,7 +11,7 @@ import {
   tallyParts,
   usedModel,
 } from '../../web/format.ts';
-import { NO_SKILL, VERDICTS, verdictReason, worstFirst } from '../../web/wording.ts';
+import { NO_SKILL, runTime, VERDICTS, verdictReason, worstFirst } from '../../web/wording.ts';
 import { firstOf, oneLine } from '../text.ts';
 import type { TerminalOptions } from './reporter.ts';
 import { andMore, badge, paint, type Screen, table, widthOf } from './screen.ts';
@@ -88,7 +87,7 @@ export function verdictLines(report: RunReport, screen: Screen): string[] {
     ...(usedModel(usage) ? [[dim('Model'), `${oneLine(report.model)} · ${formatUsage(usage)}`]] : []),
     [
       dim('Run'),
-      `${oneLine(report.id)}${shard ? ` · shard ${shard.index}/${shard.count}` : ''} · ${formatDuration(report.duration_ms)}`,
+      `${oneLine(report.id)}${shard ? ` · shard ${shard.index}/${shard.count}` : ''} · ${runTime(report)}`,
     ],
   ];
   const verdict = badge(screen, report.status, VERDICTS[report.status].toUpperCase());

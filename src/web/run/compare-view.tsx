@@ -3,14 +3,14 @@ import { useMemo } from 'preact/hooks';
 import type { CasePair, ComparedRun, Comparison } from '../../evals/compare.ts';
 import type { CaseResult } from '../../evals/results.ts';
 import { CHANGES, COMPARISON_VERDICTS, comparisonReasons } from '../comparison-wording.ts';
-import { counted, formatCost, formatDuration, formatTally, formatTime } from '../format.ts';
+import { counted, formatCost, formatTally, formatTime } from '../format.ts';
 import { Timeline } from '../timeline.tsx';
 import { Badge, StatusIcon, TallyBar } from '../ui/badge.tsx';
 import { Chips, SearchBox } from '../ui/filters.tsx';
 import { Verdict } from '../ui/layout.tsx';
 import { route } from '../ui/router.ts';
 import { DifferenceView, Field } from '../ui/text.tsx';
-import { formatSelected, trialsText } from '../wording.ts';
+import { formatSelected, runTime, trialsText } from '../wording.ts';
 import { CaseHeading, Checks, Reason } from './case-detail.tsx';
 import { searchFor } from './case-filter.ts';
 import { CaseList, RowText } from './case-list.tsx';
@@ -27,12 +27,7 @@ function RunCard({ label, run }: { label: string; run: ComparedRun }): VNode {
       </p>
       <TallyBar tally={run.summary} />
       <p class="muted">
-        {[
-          formatTime(run.started_at),
-          run.model,
-          formatDuration(run.duration_ms),
-          formatCost(run.usage.cost_usd),
-        ].join(' · ')}
+        {[formatTime(run.started_at), run.model, runTime(run), formatCost(run.usage.cost_usd)].join(' · ')}
       </p>
     </div>
   );

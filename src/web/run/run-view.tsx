@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { counted, formatCost, formatCount, formatDuration, formatTime, usedModel } from '../format.ts';
+import { counted, formatCost, formatCount, formatTime, usedModel } from '../format.ts';
 import type { ShownRun } from '../page-data.ts';
 import { TallyBar } from '../ui/badge.tsx';
 import { Stats, Tabs, Verdict } from '../ui/layout.tsx';
 import { hrefHere, route } from '../ui/router.ts';
-import { VERDICTS, verdictReason } from '../wording.ts';
+import { runTime, VERDICTS, verdictReason } from '../wording.ts';
 import { CasesTab } from './cases-tab.tsx';
 import { RoutingTab } from './routing-tab.tsx';
 import { SummaryTab } from './summary-tab.tsx';
@@ -31,7 +31,7 @@ export function RunView({ run }: { run: ShownRun }): VNode {
                 {formatTime(run.started_at)}
               </time>
             ),
-            Time: formatDuration(run.duration_ms),
+            Time: runTime(run),
             Requests: usedModel(usage) && formatCount(usage.requests),
             Cached: usage.cached > 0 && formatCount(usage.cached),
             Tokens: usedModel(usage) && formatCount(usage.input_tokens + usage.output_tokens),
