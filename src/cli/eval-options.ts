@@ -14,21 +14,21 @@ export interface RunFlags extends ModelFlags {
 }
 
 /** The flags of every command that runs evalsets. */
-export function addRunOptions(command: Command): Command {
-  return addModelOptions(
-    command
-      .option(
-        '--trials <n>',
-        'trials of each trigger query; a majority decides (default: 3)',
-        wholeNumber(1, 100),
-      )
-      .option(
-        '--timeout <seconds>',
-        "how long a skill's code may run for one call (default: 30)",
-        positiveNumber,
-      )
-      .option('--judge <id>', 'the model that judges (default: the model under test)'),
-  );
+export function addRunOptions(command: Command, { trials = true } = {}): Command {
+  if (trials)
+    command.option(
+      '--trials <n>',
+      'trials of each trigger query; a majority decides (default: 3)',
+      wholeNumber(1, 100),
+    );
+  command
+    .option(
+      '--timeout <seconds>',
+      "how long a skill's code may run for one call (default: 30)",
+      positiveNumber,
+    )
+    .option('--judge <id>', 'the model that judges (default: the model under test)');
+  return addModelOptions(command);
 }
 
 /** Notices go through the reporters, which know how to print around live progress. */

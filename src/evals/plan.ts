@@ -137,6 +137,17 @@ export function planEval(state: SkillsState, selection: Selection = {}): Plan {
   };
 }
 
+/** A plan of cases that were already chosen. */
+export function planOf(cases: readonly PlannedCase[], catalogue: readonly { skill: Skill }[]): Plan {
+  return {
+    cases: [...cases],
+    skills: catalogue.map(({ skill }) => skill),
+    untested: [],
+    unreadable: [],
+    problems: [],
+  };
+}
+
 /** Throws the first error among `problems`, and names the others in its hint. */
 export function refuseErrors(problems: readonly Problem[]): void {
   const [first, ...others] = problems.filter(({ severity }) => severity === 'error');

@@ -1,6 +1,6 @@
 import type { Listing } from '../agents/catalogue.ts';
 import type { Evaluator } from '../evals/evaluator.ts';
-import type { Plan, PlannedCase } from '../evals/plan.ts';
+import { type PlannedCase, planOf } from '../evals/plan.ts';
 import type { RunReport } from '../evals/results.ts';
 import { type RunOptions, runPlan } from '../evals/run.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -27,22 +27,12 @@ export interface Objection {
 /** Candidates being judged together, among the skills that would be mounted beside them. */
 export interface Hearing {
   evaluator: Evaluator;
-  options: RunOptions;
+  options: RunOptions & { sandbox?: boolean };
   candidates: readonly Candidate[];
   /** The mounted skills and the candidates. */
   catalogue: readonly Listing[];
   /** The cases of every skill in the catalogue. */
   cases: readonly PlannedCase[];
-}
-
-export function planOf(cases: readonly PlannedCase[], catalogue: readonly Listing[]): Plan {
-  return {
-    cases: [...cases],
-    skills: catalogue.map(({ skill }) => skill),
-    untested: [],
-    unreadable: [],
-    problems: [],
-  };
 }
 
 /** Runs cases for a gate's own use: nothing is printed or journalled. */

@@ -1,8 +1,9 @@
 import { hashListing } from '../agents/catalogue.ts';
 import { runJournalled } from '../evals/evaluate.ts';
+import { planOf } from '../evals/plan.ts';
 import type { RunReport } from '../evals/results.ts';
 import { OFFLINE } from '../models/ids.ts';
-import { evalsetObjections, type Hearing, type Objection, planOf, runQuietly } from './candidate.ts';
+import { evalsetObjections, type Hearing, type Objection, runQuietly } from './candidate.ts';
 import { judgeHigherTiers } from './higher-tiers.ts';
 import { findThefts, undecided } from './theft.ts';
 

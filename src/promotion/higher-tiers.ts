@@ -1,8 +1,51 @@
 import { dependentsOf } from '../agents/catalogue.ts';
+import { isEddError } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
 import { type Candidate, evalsetObjections, type Hearing, type Objection, runQuietly } from './candidate.ts';
 
+const TIER_2_MUTATION_SCORE = 0.8;
 const TIER_3_TRIALS = 5;
+
+async function noticesBugs(
+  { evaluator, options, catalogue }: Hearing,
+  { skill, cases, figures }: Candidate,
+): Promise<Objection[]> {
+  const { mutateSkill } = await import('../evals/mutation/mutate.ts');
+  const objection = {
+    skill: skill.name,
+    code: 'MUTATION_SCORE',
+    hint: `See the survivors with: edd mutate ${skill.name}`,
+  };
+  try {
+    const { score, killed, survivors, undecided } = await mutateSkill(skill, cases, evaluator, {
+      ...options,
+      catalogue,
+    });
+    const total = killed + survivors.length + undecided.length;
+    figures.mutation_score = Number(score.toFixed(4));
+    if (killed / total >= TIER_2_MUTATION_SCORE) return [];
+    const message = `Tier 2 needs a mutation score of ${TIER_2_MUTATION_SCORE}, and its cases noticed ${killed} of ${plural(total, 'mutant')}.`;
+    if ((killed + undecided.length) / total < TIER_2_MUTATION_SCORE) return [{ ...objection, message }];
+    return [
+      {
+        ...objection,
+        message: `${message} ${undecided.length} got no verdict. ${undecided[0]?.reason}`,
+        incomplete: true,
+      },
+    ];
+  } catch (error) {
+    if (!isEddError(error)) throw error;
+    return [
+      {
+        skill: skill.name,
+        code: error.code,
+        message: error.message,
+        hint: error.hint,
+        incomplete: error.incomplete,
+      },
+    ];
+  }
+}
 
 async function dependentsPass(hearing: Hearing, { skill }: Candidate): Promise<Objection[]> {
   const dependents = dependentsOf([skill.name], hearing.catalogue);
@@ -37,6 +80,7 @@ async function passesEveryTrial(hearing: Hearing, { skill, cases }: Candidate): 
 
 const GATES = [
   { tier: 2, gate: dependentsPass },
+  { tier: 2, gate: noticesBugs },
   { tier: 3, gate: passesEveryTrial },
 ];
 

@@ -20,6 +20,8 @@ export interface GateOptions
   tier?: number;
   /** A person's consent, which tier 3 needs. */
   yes?: boolean;
+  /** False runs tier 2's mutants unconfined, even those of a skill with side effects. */
+  sandbox?: boolean;
 }
 
 export interface Promotion {

@@ -13,6 +13,7 @@ interface Flags extends RunFlags {
   all?: boolean;
   tier?: number;
   yes?: boolean;
+  sandbox: boolean;
 }
 
 function describe({ name, status, tier, provisional, reasons }: Promotion): string {
@@ -42,13 +43,13 @@ async function action(names: string[], flags: Flags, command: Command): Promise<
     throw new EddError('USAGE', 'Name the skills to promote, or give --all.');
   const state = new SkillsState();
   const { project } = state;
-  const { tier, yes, trials, judge, json } = flags;
+  const { tier, yes, sandbox, trials, judge, json } = flags;
   const reporters = [
     terminalReporter(json ? process.stderr : process.stdout, { root: project.root, detailed: false }),
   ];
   const report = await promote(flags.all ? state.list().map(({ name }) => name) : names, {
     ...evaluatorOptions(flags, reporters),
-    ...{ state, tier, yes, trials, judge, reporters },
+    ...{ state, tier, yes, sandbox, trials, judge, reporters },
     rerunFlags: rerunFlags(command),
     signal: interruptSignal(),
   });
@@ -73,6 +74,7 @@ export function define(command: Command): void {
     .argument('[skill...]', 'skills to judge together')
     .option('--all', 'every skill')
     .option('--tier <n>', '1, 2 or 3 (default: 1, or the tier that it last earned)', wholeNumber(1, 3))
-    .option('--yes', 'consent to tier 3');
+    .option('--yes', 'consent to tier 3')
+    .option('--no-sandbox', "run tier 2's mutants unconfined, even if the skill has side effects");
   addJsonOption(addRunOptions(command)).action(action);
 }
