@@ -53,6 +53,7 @@ export function rerunFlags(command: Command): string[] {
     'judge',
     'trials',
     'repeat',
+    'baseline',
     'timeout',
     'skill',
     'agent',
@@ -61,9 +62,8 @@ export function rerunFlags(command: Command): string[] {
   ];
   return command.options.flatMap((option) => {
     const value = command.getOptionValue(option.attributeName());
-    return deciding.includes(option.attributeName()) && value !== undefined
-      ? [option.long as string, String(value)]
-      : [];
+    if (value === undefined || !deciding.includes(option.attributeName())) return [];
+    return option.isBoolean() ? [option.long as string] : [option.long as string, String(value)];
   });
 }
 

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { isEddError, messageOf, toProblem } from '../core/errors.ts';
-import { EXIT, formatProblem, note, printJson } from './output.ts';
+import { EXIT, formatProblem, note, printJson, stdout } from './output.ts';
 
 /** Shows why a command stopped and sets its exit code. A crash is 3, so that it never reads as a failed gate. */
 export function reportFailure(error: unknown, json: boolean): void {
@@ -22,5 +22,5 @@ export function reportFailure(error: unknown, json: boolean): void {
     reported = { code: 'INTERNAL', message: messageOf(error) };
     note(`edd hit a bug of its own. Please report it:\n${error instanceof Error ? error.stack : error}`);
   }
-  if (json) printJson({ version: 1, status: 'error', error: reported });
+  if (json && !stdout.hasDocument) printJson({ version: 1, status: 'error', error: reported });
 }

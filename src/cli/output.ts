@@ -1,6 +1,7 @@
 import { createColors } from 'picocolors';
 import type { Problem } from '../core/errors.ts';
 import { locatedMessage } from '../core/places.ts';
+import { redactedJson } from '../core/redacted-json.ts';
 import { redact } from '../core/secrets.ts';
 
 export const EXIT = { passed: 0, failed: 1, badInput: 2, incomplete: 3, interrupted: 130 } as const;
@@ -19,9 +20,12 @@ export function note(text = ''): void {
   process.stderr.write(`${redact(text)}\n`);
 }
 
+export const stdout = { hasDocument: false };
+
 /** The one document that `--json` puts on stdout. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  stdout.hasDocument = true;
+  process.stdout.write(`${redactedJson(value, 2)}\n`);
 }
 
 export function formatProblem(problem: Problem): string {

@@ -3,8 +3,8 @@ import { appendFileSync, rmSync, statSync } from 'node:fs';
 import type { EddError } from '../core/errors.ts';
 import { fileError } from '../core/files.ts';
 import { dataDir, type Project } from '../core/project.ts';
+import { redactedJson } from '../core/redacted-json.ts';
 import { type JournalLine, journalFile, runIds } from './journal-file.ts';
-import { redactedJson } from './redacted-json.ts';
 import type { Reporter } from './results.ts';
 
 export { listRuns, type RunListing, readRun } from './history.ts';

@@ -3,6 +3,7 @@ import { cutToBudget } from '../agents/listing-budget.ts';
 import { groupBy } from '../core/collections.ts';
 import { mapConcurrently } from '../core/concurrency.ts';
 import type { Problem } from '../core/errors.ts';
+import { redact } from '../core/secrets.ts';
 import { truncate } from '../core/text.ts';
 import { usageSince } from '../core/usage.ts';
 import type { Case } from '../evalsets/case.ts';
@@ -46,7 +47,9 @@ const MAX_STORED_TEXT = 100_000;
 
 function stored(text: string): string {
   // Copied, because a slice would keep the whole text in memory.
-  return text.length <= MAX_STORED_TEXT ? text : Buffer.from(truncate(text, MAX_STORED_TEXT)).toString();
+  return text.length <= MAX_STORED_TEXT
+    ? text
+    : Buffer.from(truncate(redact(text), MAX_STORED_TEXT)).toString();
 }
 
 function resultOf(
@@ -80,6 +83,19 @@ async function listingOf(caseRunner: CaseRunner, budget: number): Promise<RunHea
     ({ description }, index) => description !== whole[index]?.description,
   );
   return { budget, cut: cut.map(({ name }) => name) };
+}
+
+/** A reporter that cannot write, as on a full disk, must not keep the others from showing the results. */
+async function deliver(report: RunReport, reporters: readonly Reporter[]): Promise<void> {
+  const failures: unknown[] = [];
+  for (const reporter of reporters) {
+    try {
+      await reporter.onEnd?.(report);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) throw failures[0];
 }
 
 /** Runs a plan's cases, concurrently, and judges its evalsets. */
@@ -156,6 +172,6 @@ export async function runPlan(
       interrupted: results.size < cases.length || undefined,
     },
   );
-  for (const reporter of reporters) await reporter.onEnd?.(report);
+  await deliver(report, reporters);
   return report;
 }

@@ -1,4 +1,4 @@
-import { redactedJson } from '../evals/redacted-json.ts';
+import { redactedJson } from '../core/redacted-json.ts';
 import type { RunReport } from '../evals/results.ts';
 
 /** A case a line, and in pieces: the whole can be longer than a string may be. */

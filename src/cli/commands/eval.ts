@@ -16,6 +16,7 @@ import {
   rerunFlags,
 } from '../eval-options.ts';
 import { addJsonOption, collect, interruptSignal, wholeNumber } from '../options.ts';
+import { stdout } from '../output.ts';
 
 interface Flags
   extends RunFlags,
@@ -63,6 +64,11 @@ async function action(targets: string[], flags: Flags, command: Command): Promis
   async function run(plan: Plan, evaluator: Evaluator): Promise<void> {
     const shown = { json: Boolean(flags.json), detailed: Boolean(flags.print_detailed_results) };
     reporters.splice(0, reporters.length, ...(await createReporters(flags.reporter ?? [], shown)));
+    reporters.push({
+      onEnd() {
+        stdout.hasDocument = true;
+      },
+    });
     const { target, close } = await openTarget(flags, evaluator);
     try {
       process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target, reporters }));

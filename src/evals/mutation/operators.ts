@@ -85,7 +85,7 @@ function patternSlips(node: RegExpLiteral): Slip[] {
     ['(?!)', flags],
   ];
   return variants.flatMap((variant): Slip[] =>
-    variant && variant[0] ? [[node, `/${variant[0]}/${variant[1]}`]] : [],
+    variant !== false && variant[0] !== '' ? [[node, `/${variant[0]}/${variant[1]}`]] : [],
   );
 }
 

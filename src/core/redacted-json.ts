@@ -1,4 +1,4 @@
-import { redact } from '../core/secrets.ts';
+import { redact } from './secrets.ts';
 
 const hide = (_key: string, part: unknown): unknown => (typeof part === 'string' ? redact(part) : part);
 
