@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import * as esbuild from 'esbuild';
 import { packagePath } from '../../src/core/package.ts';
+import { lazyLocales } from './lazy-locales.ts';
 
 const ENTRIES = {
   edd: 'src/cli/main.ts',
@@ -39,6 +40,11 @@ export async function build(): Promise<esbuild.Metafile> {
     banner: {
       js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
     },
+    // Names stay, for readable stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    plugins: [lazyLocales],
     metafile: true,
     logLevel: 'warning',
   });

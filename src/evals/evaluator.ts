@@ -32,6 +32,8 @@ export async function withEvaluator<T>(
     options;
   const models = openModels(project, { ...options, purpose: 'eval' });
   const host = options.host ?? createHost(threadChannel(project), concurrency);
+  // The first guest boots while the evalsets are read.
+  if (state.list().some(({ kind }) => kind === 'function')) host.warmUp();
   const runner = createSkillRunner({ project, host, timeout, dependency: (name) => state.get(name) });
   try {
     return await work({ state, models, runner, timeoutMs: timeout * 1000 });

@@ -28,7 +28,6 @@ export class Skill {
   readonly path: string;
   readonly project: Project;
   readonly name: string;
-  readonly description: string;
   readonly kind: 'function' | 'instruction';
   /** Its SKILL.md, which a hand-written function skill may lack. */
   readonly documentFile?: string;
@@ -37,6 +36,7 @@ export class Skill {
   readonly instructions: string;
   /** What made its files hard to read. */
   readonly problems: Problem[];
+  readonly #description: () => string;
 
   constructor(path: string, project: Project = loadProject()) {
     this.path = resolve(path);
@@ -46,12 +46,17 @@ export class Skill {
       isFolder(this.path) ? readFolder(this.path).map(({ name }) => name) : [],
     );
     this.name = facts.name;
-    this.description = facts.description;
+    this.#description = facts.description;
     this.kind = facts.kind;
     this.documentFile = facts.documentFile;
     this.frontmatter = facts.frontmatter;
     this.instructions = facts.instructions;
     this.problems = facts.problems;
+  }
+
+  /** From SKILL.md, or else from `SKILL_METADATA` where that is plain text. */
+  get description(): string {
+    return this.#description();
   }
 
   get assetsDir(): string {
