@@ -1,11 +1,12 @@
 import { type Listing, listSkills } from '../agents/catalogue.ts';
 import { memoize } from '../core/collections.ts';
 import { type Problem, toProblem } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
 import { shellQuote } from '../core/text.ts';
 import type { Host } from '../skills/host/host.ts';
 import type { SkillCode } from '../skills/invoke.ts';
 import { pinSkills } from '../skills/pinned.ts';
-import { createSkillRunner, type SkillRunner } from '../skills/runner.ts';
+import { createSkillRunner, type RunOptions, type SkillResult, type SkillRunner } from '../skills/runner.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { SkillsState } from '../skills/state.ts';
 
@@ -18,12 +19,29 @@ export interface Mounted {
   problems: Problem[];
 }
 
-/** Pins each skill when it is first asked for. One that is not mounted is refused. */
-export function mountedCode(state: SkillsState): (skill: Skill) => Promise<SkillCode> {
-  return memoize(async (skill) => {
-    const codeOf = await pinSkills(state.standing(skill).status === 'promoted' ? [skill] : []);
-    return codeOf(skill);
+/** Pins each skill when it is first asked for, and refuses one that is not mounted. */
+function mountedRunner(state: SkillsState, host?: Host): Pick<Mounted, 'codeOf' | 'runner'> {
+  const codeOf = memoize(async (skill: Skill) => {
+    const pinned = await pinSkills(state.standing(skill).status === 'promoted' ? [skill] : []);
+    return pinned(skill);
   });
+  const dependency = (name: string): Skill => state.get(name);
+  return { codeOf, runner: createSkillRunner({ project: state.project, dependency, codeOf, host }) };
+}
+
+/** Calls one function skill, if it is mounted. */
+export async function callMounted(
+  state: SkillsState,
+  name: string,
+  params: JsonObject,
+  options: RunOptions,
+): Promise<SkillResult> {
+  const { runner } = mountedRunner(state);
+  try {
+    return await runner.run(state.get(name), params, options);
+  } finally {
+    runner.close();
+  }
 }
 
 function notMounted(state: SkillsState): Problem[] {
@@ -42,13 +60,7 @@ function notMounted(state: SkillsState): Problem[] {
 
 /** A skill that cannot be loaded here, for want of a package say, costs only itself. */
 export async function openMounted(state: SkillsState, host?: Host): Promise<Mounted> {
-  const codeOf = mountedCode(state);
-  const runner = createSkillRunner({
-    project: state.project,
-    dependency: (name) => state.get(name),
-    codeOf,
-    host,
-  });
+  const { codeOf, runner } = mountedRunner(state, host);
   const problems = notMounted(state);
   const catalogue: Listing[] = [];
   for (const listing of await listSkills(state.mounted(), runner)) {
