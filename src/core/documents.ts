@@ -18,6 +18,9 @@ type JsonNode = import('jsonc-parser').Node;
 /** Far above real files, and far below what overflows the stack of code that walks a value. */
 const MAX_DEPTH = 100;
 
+/** Parsing YAML takes about a hundred times the file's size in memory. */
+const MAX_YAML_MIB = 10;
+
 const jsonc = (): typeof import('jsonc-parser') => requireLazily('jsonc-parser');
 const yaml = (): typeof import('yaml') => requireLazily('yaml');
 
@@ -155,7 +158,13 @@ export function parseJsonLines(text: string, file: string): Document {
 }
 
 export function parseYaml(text: string, file: string, firstLine = 1): Document {
-  const parsed = yaml().parseDocument(text, { prettyErrors: false, logLevel: 'error' });
+  if (text.length > MAX_YAML_MIB * 2 ** 20) {
+    throw new EddError('TOO_LARGE', `YAML is read up to ${MAX_YAML_MIB} MiB.`, {
+      file,
+      hint: 'Split the file, or save it as JSON.',
+    });
+  }
+  const parsed = yaml().parseDocument(text, { merge: true, prettyErrors: false, logLevel: 'error' });
   const invalid = (reason: string, offset: number): EddError =>
     new EddError('INVALID_YAML', `Not valid YAML: ${reason}.`, {
       file,

@@ -67,10 +67,6 @@ export function configPathOf(evalsetFile: string): string {
   return `${evalsetFile.replace(/(\.evalset)?\.\w+$/i, '')}.evalset.config.json`;
 }
 
-export function isConfigFile(name: string): boolean {
-  return /(^|[._-])config\.\w+$/i.test(name);
-}
-
 /** ADK projects keep one config for a folder: in it, or beside it when the folder is `evalsets`. */
 function sharedConfigsOf(file: string): string[] {
   const folder = dirname(file);

@@ -1,12 +1,14 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { groupBy } from '../core/collections.ts';
 import type { Document } from '../core/documents.ts';
-import { type Problem, toProblem } from '../core/errors.ts';
+import { EddError, type Problem, toProblem } from '../core/errors.ts';
 import { isFolder } from '../core/files.ts';
+import { portablePath } from '../core/paths.ts';
 import { didYouMean } from '../core/text.ts';
 import { readFolder } from '../core/walk.ts';
 import type { Evalset } from './case.ts';
 import { skillNamedIn, toEvalset } from './read.ts';
-import { candidatesIn, parseIfEvalset } from './scan.ts';
+import { candidatesIn, holdsOtherFiles, parseIfEvalset } from './scan.ts';
 import type { ReadOptions, SkillRef } from './source.ts';
 
 /** `problems` is about files that could not be read. An evalset that was read carries its own. */
@@ -52,6 +54,54 @@ function foldersIn(folder: string): string[] {
     .sort();
 }
 
+/** What one call of `findEvalsets` works with. */
+interface Search {
+  options: ReadOptions;
+  /** By their names, and by their folders' names. */
+  skills: Map<string, SkillRef>;
+  /** The owner of a shared file that names none. */
+  fallback?: SkillRef;
+  only?: Set<string>;
+}
+
+function unknownSkill(name: string, file: string, { skills }: Search): EddError {
+  return new EddError('UNKNOWN_SKILL', `This is for the skill "${name}", but no skill has that name.`, {
+    file,
+    hint: didYouMean(name, skills.keys()),
+  });
+}
+
+/** Files in no skill's folder belong to the skill that they name, or that a folder above them is named for. */
+function readShared(files: readonly string[], search: Search): FoundEvalsets {
+  const { options, skills, fallback, only } = search;
+  const unowned: Problem[] = [];
+  const found = readAll(files, (document) => {
+    const { file } = document;
+    const named = skillNamedIn(document)?.name;
+    const folders = portablePath(options.root, dirname(file)).split('/').slice(1);
+    const owner = [named ?? '', ...folders].map((name) => skills.get(name)).find(Boolean);
+    const skill = owner ?? fallback;
+    if (only && (owner ? !only.has(owner.name) : named && !skill)) return undefined;
+    if (named && !skill) throw unknownSkill(named, file, search);
+
+    const evalset = toEvalset(document, { ...options, skill });
+    if (only) {
+      const cases = evalset.cases.filter((testCase) => only.has(testCase.skill ?? skill?.name ?? ''));
+      return cases.length > 0 ? { ...evalset, cases } : undefined;
+    }
+    if (evalset.skill || evalset.cases.some((testCase) => testCase.skill)) return evalset;
+    unowned.push({
+      severity: 'warning',
+      code: 'EVALSET_UNOWNED',
+      message: 'This evalset is left out, because it does not say which skill it is for.',
+      hint: 'Name the skill at its top, or move it to evalsets/<skill>/.',
+      file,
+    });
+    return undefined;
+  });
+  return { evalsets: found.evalsets, problems: [...found.problems, ...unowned] };
+}
+
 /** The evalsets in `evalsets/<skill>/`, `<skill>/tests/`, `<skill>/evals/` and the project's `evals/`. */
 export function findEvalsets(
   root: string,
@@ -63,60 +113,36 @@ export function findEvalsets(
     ...skills.map((skill) => [skill.name, skill] as const),
   ]);
   const options: ReadOptions = { root, findSkill: (name) => byName.get(name), ...settings };
-  const isWanted = (name: string | undefined): boolean => !only || (name !== undefined && only.has(name));
-  const unknownSkill = (file: string, message: string, name?: string): Problem => ({
-    severity: 'error',
-    code: 'UNKNOWN_SKILL',
-    message,
-    file,
-    hint:
-      name === undefined
-        ? 'Add "skill" at its top, or move it to evalsets/<skill>/.'
-        : didYouMean(name, byName.keys()),
-  });
-  const found: FoundEvalsets[] = [];
-  const strays: Problem[] = [];
-  const projectEvals = join(root, 'evals');
+  const fallback = skills.length === 1 ? skills[0] : skills.find((skill) => skill.path === root);
+  const search: Search = { options, skills: byName, fallback, only };
+  const [central, shared] = [join(root, 'evalsets'), join(root, 'evals')];
+  const centralFolders = groupBy(foldersIn(central), (name) => byName.get(name));
 
-  const central = new Map<SkillRef, string[]>();
-  for (const name of foldersIn(join(root, 'evalsets'))) {
-    const [folder, skill] = [join(root, 'evalsets', name), byName.get(name)];
-    if (skill) central.set(skill, [...(central.get(skill) ?? []), folder]);
-    else if (!only && !name.startsWith('.') && candidatesIn(folder).length > 0) {
-      strays.push(
-        unknownSkill(folder, `These evalsets are for "${name}", but no skill has that name.`, name),
-      );
-    }
-  }
-  for (const skill of skills) {
-    if (!isWanted(skill.name)) continue;
-    const own = [join(skill.path, 'tests'), join(skill.path, 'evals')].filter(
-      (folder) => folder !== projectEvals && isFolder(folder),
+  const found = skills
+    .filter((skill) => !only || only.has(skill.name))
+    .flatMap((skill) =>
+      [
+        ...(centralFolders.get(skill) ?? []).map((name) => join(central, name)),
+        ...[join(skill.path, 'tests'), join(skill.path, 'evals')].filter(
+          (folder) => folder !== shared && isFolder(folder),
+        ),
+      ].map((folder) => readEvalsetsIn(folder, { ...options, skill })),
     );
-    for (const folder of [...(central.get(skill) ?? []), ...own])
-      found.push(readEvalsetsIn(folder, { ...options, skill }));
-  }
-
-  if (isFolder(projectEvals)) {
-    const fallback = skills.length === 1 ? skills[0] : skills.find((skill) => skill.path === root);
-    const read = (document: Document): Evalset | undefined => {
-      const named = skillNamedIn(document)?.name;
-      const folders = document.file.slice(projectEvals.length).split(/[\\/]/).slice(1, -1);
-      const skill = [named, ...folders].map((name) => name && byName.get(name)).find(Boolean) || fallback;
-      if (skill && !isWanted(skill.name)) return undefined;
-      const evalset = toEvalset(document, { ...options, skill });
-      const cases = evalset.cases.filter((testCase) => isWanted(testCase.skill ?? skill?.name));
-      if (skill || (named === undefined && evalset.cases.some((testCase) => testCase.skill))) {
-        return cases.length > 0 ? { ...evalset, cases } : undefined;
-      }
-      const message = named
-        ? `The evalset is for "${named}", but no skill has that name.`
-        : 'The evalset does not say which skill it is for.';
-      if (!only) strays.push(unknownSkill(document.file, message, named));
-      return undefined;
-    };
-    found.push(readAll(candidatesIn(projectEvals), read));
-  }
+  const sharedFiles = [
+    ...(isFolder(central) ? candidatesIn(central, () => true) : []),
+    ...(isFolder(shared)
+      ? candidatesIn(
+          shared,
+          (folder) =>
+            holdsOtherFiles(folder) && !(dirname(folder) === shared && byName.has(basename(folder))),
+        )
+      : []),
+  ];
+  found.push(readShared(sharedFiles, search));
+  const strays = (only ? [] : (centralFolders.get(undefined) ?? []))
+    .map((name) => join(central, name))
+    .filter((folder) => !holdsOtherFiles(folder) && candidatesIn(folder).length > 0)
+    .map((folder) => toProblem(unknownSkill(basename(folder), folder, search)));
   return {
     evalsets: found.flatMap(({ evalsets }) => evalsets),
     problems: [...found.flatMap(({ problems }) => problems), ...strays],

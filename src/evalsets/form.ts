@@ -1,8 +1,10 @@
 // edd's own form of evalset. The published JSON Schema is made from these.
 import * as z from 'zod';
+import type { KeyPath } from '../core/documents.ts';
 import { isRecord, type Json } from '../core/json.ts';
 import { Data, Id, regexFault, Text, Threshold } from './fields.ts';
 import { matcherFault } from './matchers.ts';
+import { schemaSlip } from './schema-slip.ts';
 
 const CANNOT_FAIL = 'is empty, so it cannot fail';
 
@@ -17,17 +19,23 @@ const Regex = z
     if (fault) context.addIssue(fault);
   });
 
+function dataWithout(
+  faultIn: (value: unknown) => { path: KeyPath; reason: string } | undefined,
+): typeof Data {
+  return Data.superRefine((value, context) => {
+    const fault = faultIn(value);
+    if (fault) context.addIssue({ code: 'custom', path: [...fault.path], message: fault.reason });
+  });
+}
+
 const Calls = z.array(
   z.strictObject({
     name: Text,
-    args: Data.superRefine((args, context) => {
-      const fault = matcherFault(args);
-      if (fault) context.addIssue({ code: 'custom', path: [...fault.path], message: fault.reason });
-    }).optional(),
+    args: dataWithout(matcherFault).optional(),
   }),
 );
 
-export const Checks = z
+const Checks = z
   .strictObject({
     equals: z.string().describe('The whole output.'),
     contains: Phrases.describe('Text that the output has.'),
@@ -36,7 +44,7 @@ export const Checks = z
     json: (z.unknown() as z.ZodType<Json, Json>)
       .refine(hasKeys, CANNOT_FAIL)
       .describe('A subset of the output, read as JSON.'),
-    schema: Data.refine(hasKeys, CANNOT_FAIL).describe('A JSON Schema that the output meets.'),
+    schema: dataWithout(schemaSlip).describe('A JSON Schema that the output meets.'),
     rouge: z
       .strictObject({
         reference: Text,

@@ -25,38 +25,34 @@ function questionOf(testCase: Case): string {
   }
 }
 
-export function refuseRepeatedIds(entries: readonly Entry[], document: Document): void {
-  const places = new Map<string, Entry['at']>();
+/** Gives an id to each case that has none. A repeated id gets a number, or is refused if ids `mustDiffer`. */
+export function assignIds(entries: readonly Entry[], document: Document, mustDiffer: boolean): void {
+  const uses = new Map<string, number>();
+  const pending: Case[] = [];
   for (const { at, testCase } of entries) {
-    const first = places.get(testCase.id);
-    if (first) {
+    const { id } = testCase;
+    const before = uses.size;
+    if (id && uses.set(id, 1).size > before) continue;
+    if (id && mustDiffer) {
+      const first = entries.find((entry) => entry.testCase.id === id) as Entry;
       throw invalidAt(
         document,
         at,
-        `duplicate id "${testCase.id}", first used on line ${document.lineOf(first)}.`,
+        `duplicate id "${id}", first used on line ${document.lineOf(first.at)}.`,
         {
           hint: 'Give each case an id of its own.',
         },
       );
     }
-    if (testCase.id) places.set(testCase.id, at);
-  }
-}
-
-/** Gives an id to each case that has none, and a number to each later use of one id. */
-export function assignIds(entries: readonly Entry[]): void {
-  const uses = new Map<string, number>();
-  const pending: Case[] = [];
-  for (const { testCase } of entries) {
-    if (testCase.id && !uses.has(testCase.id)) uses.set(testCase.id, 1);
-    else pending.push(testCase);
+    pending.push(testCase);
   }
   for (const testCase of pending) {
     const stem = testCase.id || `case-${crc32(questionOf(testCase)).toString(36)}`;
     let use = uses.get(stem) ?? 0;
     do testCase.id = ++use === 1 ? stem : `${stem}-${use}`;
     while (uses.has(testCase.id));
-    uses.set(testCase.id, 1).set(stem, use);
+    uses.set(stem, use);
+    if (use > 1) uses.set(testCase.id, 1);
   }
 }
 

@@ -7,11 +7,11 @@ import { invalidAt } from '../core/validate.ts';
 import type { Case, Evalset } from './case.ts';
 import { DEFAULT_THRESHOLDS, readConfig } from './config.ts';
 import { DIALECTS, dialectOf } from './dialects/index.ts';
-import { assignIds, refuseContradictions, refuseRepeatedIds } from './identity.ts';
+import { assignIds, refuseContradictions } from './identity.ts';
 import { type Dialect, type ReadOptions, type Source, warn } from './source.ts';
 import { inAnySpelling } from './spelling.ts';
 
-export type { ReadOptions, SkillRef } from './source.ts';
+export type { ReadOptions } from './source.ts';
 
 const SKILL_KEYS = ['skill', 'skill_name', 'skillName'];
 
@@ -77,9 +77,12 @@ function settleMetrics(cases: readonly Case[], { config, inputs }: Source): Prob
 }
 
 /** Reads an evalset that is already parsed. */
-export function toEvalset(document: Document, options: ReadOptions): Evalset {
+export function toEvalset(
+  document: Document,
+  options: ReadOptions,
+  dialect = dialectOf(document.value),
+): Evalset {
   const { file } = document;
-  const dialect = dialectOf(document.value);
   if (!dialect) throw unknownDialect(document);
   const config = readConfig(file, options, dialect.sharesConfig);
   const source: Source = {
@@ -93,8 +96,7 @@ export function toEvalset(document: Document, options: ReadOptions): Evalset {
 
   const entries = dialect.read(source);
   if (entries.length === 0) throw noCases(file);
-  if (dialect.name === 'edd') refuseRepeatedIds(entries, document);
-  assignIds(entries);
+  assignIds(entries, document, dialect.name === 'edd');
   refuseContradictions(entries, source.document);
 
   const cases = entries.map((entry) => entry.testCase);

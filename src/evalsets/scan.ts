@@ -4,36 +4,32 @@ import { type Document, parseDocument } from '../core/documents.ts';
 import { isFile, readText } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { walkFiles } from '../core/walk.ts';
-import { isConfigFile } from './config.ts';
 import { dialectOf } from './dialects/index.ts';
 
 const DATA_FILE = /\.(jsonl?|ndjson|ya?ml)$/i;
 const OTHER_FOLDER =
-  /^(\..*|files|(__)?(fixtures?|snapshots?|mocks?)(__)?|testdata|inputs?|outputs?|results?|runs|reports?|eval_history|iteration-\d+|(.*[-_])?workspace)$/i;
+  /^(\..*|files|(__)?(fixtures?|snapshots?|mocks?)(__)?|testdata|outputs|results|eval_history|iteration-\d+|(.*[-_])?workspace)$/i;
+const OTHER_FILE = /((^|[._-])config|\.schema|^eval_metadata)\.\w+$/i;
+const LIKELY_NAME = /trigger|eval|queries|\.test\./i;
 const EVALSET_NAME = /(\.evalset|^evals|^trigger[-_](evals?|tests|queries|cases))\.\w+$/i;
 /** Keys that only an evalset has, and keys that other test data has too. */
 const SURE_KEYS = 'should_?(not_?)?trigger\\w*|eval_?cases|eval_?set_?id|expected_(skill|tool_use)|evals';
 const LIKELY_KEYS = 'skill(_name)?|expect|assertions|expectations|expected_behaviors?|reference';
 const SURE_KEY = new RegExp(`^(${SURE_KEYS})$`, 'i');
 const EVALSET_TEXT = new RegExp(`(?<![\\w-])(${SURE_KEYS}|${LIKELY_KEYS})["'”]?\\s*:`, 'i');
-const RESULT_KEYS = [
-  'summary',
-  'run_summary',
-  'eval_case_results',
-  'trigger_rate',
-  'passed',
-  'pass',
-  'history',
-];
+const RESULT_KEYS = ['summary', 'run_summary', 'eval_case_results', 'trigger_rate', 'passed', 'pass'];
 
-/** The files under `folder` that could be evalsets. A skill inside it, such as a mock, keeps its own. */
-export function candidatesIn(folder: string): string[] {
+export function holdsOtherFiles(folder: string): boolean {
+  // A skill among another's tests is a mock, and keeps its own evalsets.
+  return OTHER_FOLDER.test(basename(folder)) || isFile(join(folder, 'SKILL.md'));
+}
+
+/** The files under `folder` that could be evalsets. */
+export function candidatesIn(folder: string, skipsFolder = holdsOtherFiles): string[] {
   const skip = (path: string, isFolder: boolean): boolean => {
+    if (isFolder) return skipsFolder(join(folder, path));
     const name = basename(path);
-    if (isFolder) return OTHER_FOLDER.test(name) || isFile(join(folder, path, 'SKILL.md'));
-    return (
-      name.startsWith('.') || !DATA_FILE.test(name) || isConfigFile(name) || /\.schema\.\w+$/i.test(name)
-    );
+    return name.startsWith('.') || !DATA_FILE.test(name) || OTHER_FILE.test(name);
   };
   return walkFiles(folder, skip).map((path) => join(folder, path));
 }
@@ -62,10 +58,10 @@ export function parseIfEvalset(file: string): Document | undefined {
     if (named) return document;
     if (isResult(document.value)) return undefined;
     const isMeant =
-      dialectOf(document.value) && (EVALSET_TEXT.test(text) || /trigger|eval|\.test\./i.test(basename(file)));
+      dialectOf(document.value) && (EVALSET_TEXT.test(text) || LIKELY_NAME.test(basename(file)));
     return isMeant || hasSureKey(document.value) ? document : undefined;
   } catch (error) {
-    if (named || /\.test\.json$/i.test(file) || EVALSET_TEXT.test(text)) throw error;
+    if (named || LIKELY_NAME.test(basename(file)) || EVALSET_TEXT.test(text)) throw error;
     return undefined;
   }
 }

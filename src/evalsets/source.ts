@@ -46,7 +46,7 @@ export interface Dialect {
   outline: string;
   /** Whether ADK's folder-wide config files apply to it. */
   sharesConfig?: boolean;
-  matches(value: unknown): boolean;
+  matches(value: object): boolean;
   read(source: Source): Entry[];
 }
 

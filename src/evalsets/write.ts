@@ -1,11 +1,12 @@
 import { dirname, extname, resolve } from 'node:path';
 import { parseJson, readJson } from '../core/documents.ts';
-import { EddError } from '../core/errors.ts';
+import { EddError, toProblem } from '../core/errors.ts';
 import { isFile, writeAtomic } from '../core/files.ts';
 import { isRecord, prettyJson } from '../core/json.ts';
 import { validate } from '../core/validate.ts';
 import type { CaseKind } from './case.ts';
 import { DEFAULT_THRESHOLDS } from './config.ts';
+import { edd } from './dialects/edd.ts';
 import { dialectOf } from './dialects/index.ts';
 import { type CaseInput, EvalsetHead } from './form.ts';
 import { foldQuery } from './identity.ts';
@@ -33,30 +34,47 @@ function questionOf(form: CaseInput): string {
   return JSON.stringify([prompts, form.state ?? {}, form.files, form.mock], sortedKeys);
 }
 
+/** A case that was filled in, but still has its `todo`, is the user's work. */
+function isPlaceholder({ todo, ...form }: CaseInput): boolean {
+  const blank = 'query' in form ? form.query : (form.expect ?? 'TODO');
+  return todo !== undefined && typeof blank === 'string' && blank.startsWith('TODO');
+}
+
 /** A placeholder gives way to a real case of its own sort. */
 function sortOf(form: CaseInput): string {
   return 'query' in form ? `trigger ${form.should_trigger}` : 'unit';
 }
 
-function checkCases(file: string, evalset: object): void {
-  toEvalset(parseJson(prettyJson(evalset), file), { root: dirname(file) });
-}
-
-function readOwnForm(file: string): { skill?: string; cases: CaseInput[] } | undefined {
-  const document = isFile(file) && extname(file).toLowerCase() === '.json' ? readJson(file) : undefined;
-  if (
-    document
-      ? dialectOf(document.value)?.name !== 'edd' || !isRecord(document.value)
-      : extname(file).toLowerCase() !== '.json'
-  ) {
-    throw new EddError('NOT_EDD_FORM', "Cases can be added only to a JSON evalset in edd's own form.", {
+/** Each case is read alone, since a repeat among them is dropped and not refused. */
+function checkCase(form: CaseInput, index: number, file: string): void {
+  try {
+    toEvalset(parseJson(JSON.stringify({ cases: [form] }), file), { root: dirname(file) }, edd);
+  } catch (error) {
+    const { message, hint } = toProblem(error);
+    if (!message.startsWith('cases[0]')) throw error;
+    throw new EddError('INVALID_CASE', message.replace('cases[0]', `Nothing was saved. cases[${index}]`), {
       file,
-      hint: 'Save them to a new file, such as more.evalset.json.',
+      hint,
+      cause: error,
     });
   }
-  if (!document) return undefined;
+}
+
+function readOwnForm(file: string): { cases: CaseInput[] } | undefined {
+  const refusal = new EddError(
+    'NOT_EDD_FORM',
+    "Cases can be added only to a JSON evalset in edd's own form.",
+    {
+      file,
+      hint: 'Save them to a new file, such as more.evalset.json.',
+    },
+  );
+  if (extname(file).toLowerCase() !== '.json') throw refusal;
+  if (!isFile(file)) return undefined;
+  const document = readJson(file);
+  if (!isRecord(document.value) || dialectOf(document.value) !== edd) throw refusal;
   if (validate(EvalsetHead, document).cases.length > 0) toEvalset(document, { root: dirname(file) });
-  return document.value as { skill?: string; cases: CaseInput[] };
+  return document.value as { cases: CaseInput[] };
 }
 
 /**
@@ -67,18 +85,16 @@ export function saveCases(file: string, skill: string, cases: readonly CaseInput
   const path = resolve(file);
   const evalset = readOwnForm(path) ?? { version: 1, skill, cases: [] };
   if (cases.length === 0) return [];
-  for (const form of cases) checkCases(path, { version: 1, cases: [form] });
+  for (const [index, form] of cases.entries()) checkCase(form, index, path);
 
   const replaced = new Set(cases.filter((form) => !form.todo && !form.review).map(sortOf));
-  const kept = evalset.cases.filter((form) => !(form.todo && replaced.has(sortOf(form))));
+  const kept = evalset.cases.filter((form) => !(isPlaceholder(form) && replaced.has(sortOf(form))));
   const asked = new Set(kept.map(questionOf));
   const ids = new Set(kept.map((form) => String(form.id)));
   const added: CaseInput[] = [];
   for (const form of cases) {
     const question = questionOf(form);
-    if (asked.has(question) && !form.todo) continue;
-    if (form.todo && kept.some((other) => other.todo === form.todo && questionOf(other) === question))
-      continue;
+    if (asked.has(question)) continue;
     asked.add(question);
     let { id } = form;
     for (let copy = 2; id !== undefined && ids.has(String(id)); copy++) id = `${form.id}-${copy}`;

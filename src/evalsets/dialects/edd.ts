@@ -17,8 +17,8 @@ import {
 import { applyMetrics } from '../metrics.ts';
 import { cannotRun, type Dialect, type Source } from '../source.ts';
 import { slipFor } from '../spelling.ts';
-import { looseLabelKey } from './labels.ts';
-import { JUDGED_KEYS, labelIn, TARGET_KEYS } from './rows.ts';
+import { hasTriggerWord } from './labels.ts';
+import { JUDGED_KEYS, TARGET_KEYS } from './rows.ts';
 
 const DEFAULT_ROUGE_THRESHOLD = 0.8;
 const CHECKS_NOTHING = 'the case checks nothing.';
@@ -184,8 +184,7 @@ const FOREIGN_KEYS = new Set([
 
 function hasOwnMark(item: unknown): boolean {
   if (!isRecord(item)) return false;
-  const expects =
-    typeof item.expect === 'string' ? labelIn(item.expect) === undefined : isRecord(item.expect);
+  const expects = 'expect' in item && !('query' in item && hasTriggerWord(item));
   return (
     expects ||
     item.review === true ||
@@ -204,7 +203,7 @@ export function isPlainlyOwn(value: Record<string, unknown> | unknown[]): boolea
     isRecord(item) &&
     (Object.keys(item).some((key) => FOREIGN_KEYS.has(key)) ||
       ('prompt' in item && 'should_trigger' in item) ||
-      (!('should_trigger' in item) && looseLabelKey({ fields: item }) !== undefined));
+      (!('should_trigger' in item) && hasTriggerWord(item)));
   const hasOwnHead =
     Object.keys(value).every((key) => head.includes(key) || slipFor(key, head)) &&
     typeof value.version !== 'string';

@@ -2,6 +2,7 @@ import { invalidAt } from '../../core/validate.ts';
 import { listOf } from '../fields.ts';
 import type { Source } from '../source.ts';
 import {
+  type Fields,
   firstKey,
   LABEL_KEYS,
   LOOSE_LABEL_KEYS,
@@ -32,6 +33,12 @@ function statedLabel({ at, fields, listed }: Row, { document }: Source): boolean
 /** The key of a label such as `"expected": "skip"`. */
 export function looseLabelKey({ fields }: Pick<Row, 'fields'>): string | undefined {
   return LOOSE_LABEL_KEYS.find((key) => labelIn(fields[key]) !== undefined);
+}
+
+/** "yes" or "positive" may be a task's answer, so it takes more than that to show that a file is about triggering. */
+export function hasTriggerWord(fields: Fields): boolean {
+  const key = looseLabelKey({ fields });
+  return key !== undefined && ('query' in fields || /trigger|activat/i.test(String(fields[key])));
 }
 
 function skillsAt({ at, fields }: Row, key: string | undefined, source: Source): string[] {

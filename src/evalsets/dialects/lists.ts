@@ -7,7 +7,7 @@ import { type Dialect, type Entry, type Source, warn } from '../source.ts';
 import { isClaim, slipFor, snakeKeys } from '../spelling.ts';
 import { contractCase } from './contract.ts';
 import { FILE_KEYS, judgedCase } from './judged.ts';
-import { labelOf, looseLabelKey, ownerOf } from './labels.ts';
+import { hasTriggerWord, labelOf, looseLabelKey, ownerOf } from './labels.ts';
 import {
   ASKING_KEYS,
   asksSomething,
@@ -122,7 +122,7 @@ function inspectHead(rows: readonly Row[], source: Source): void {
 }
 
 function read(source: Source): Entry[] {
-  const rows = findRows(source.document.value);
+  const rows = findRows(source.document.value as object);
   inspectHead(rows, source);
   return rows.map((row) => {
     const testCase = readRow(row, source);
@@ -162,7 +162,7 @@ export const triggers: Dialect = {
       (row) =>
         row.listed !== undefined ||
         Object.keys(row.fields).some((key) => slipFor(key, ['should_trigger'])) ||
-        (asksSomething(row.fields) && (hasLabel(row.fields) || looseLabelKey(row) !== undefined)),
+        (asksSomething(row.fields) && (hasLabel(row.fields) || hasTriggerWord(row.fields))),
     ),
   read,
 };

@@ -87,12 +87,11 @@ function rowsOf(list: unknown[], at: KeyPath, listed?: boolean): Row[] {
   }));
 }
 
-/** Every row of every list of cases in a file, down to lists in a section of it. */
-export function findRows(value: unknown, at: KeyPath = []): Row[] {
+function rowsIn(value: unknown, at: KeyPath): Row[] {
   if (Array.isArray(value)) return rowsOf(value, at);
   if (!isRecord(value)) return [];
   const rows = Object.entries(value).flatMap(([key, inner]) => {
-    if (!Array.isArray(inner)) return at.length < 2 ? findRows(inner, [...at, key]) : [];
+    if (!Array.isArray(inner)) return at.length < 2 ? rowsIn(inner, [...at, key]) : [];
     const [name, listed] = [snakeCase(key), labelIn(key)];
     if (JUDGED_KEYS.includes(name) || name.endsWith('_assertions')) return [];
     const holdsCases =
@@ -104,4 +103,12 @@ export function findRows(value: unknown, at: KeyPath = []): Row[] {
   const fields = snakeKeys(value);
   const isLoneCase = rows.length === 0 && at.length === 0 && asksSomething(fields);
   return isLoneCase ? [{ at, fields }] : rows;
+}
+
+const found = new WeakMap<object, Row[]>();
+
+/** Every row of every list of cases in a file, down to lists in a section of it. Each dialect asks, so they are kept. */
+export function findRows(value: object): Row[] {
+  if (!found.has(value)) found.set(value, rowsIn(value, []));
+  return found.get(value) as Row[];
 }
