@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { EddError, messageOf } from '../../core/errors.ts';
 import { realPath } from '../../core/paths.ts';
@@ -81,6 +82,8 @@ export async function confine(command: string, confinement: Confinement): Promis
     PATH: programFolders().join(delimiter),
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     PYENV_VERSION: process.env.PYENV_VERSION,
+    // HOME is moved, so packages from `pip install --user` would be missed.
+    PYTHONUSERBASE: join(homedir(), '.local'),
     PYTHONHASHSEED: '0',
   };
   return { argv: ['/bin/sh', '-c', `exec ${wrapped}`], cwd: workspace, env };
