@@ -29,7 +29,8 @@ test('a simulated conversation is scored by a custom metric, and judged by the m
   const server = await modelServer({
     respond(request) {
       if (request.text.includes('<claims>')) return verdicts(request, () => true);
-      if (request.responseSchema) return { json: { finished: request.text.includes('Thanks'), message: 'Thanks' } };
+      if (request.responseSchema)
+        return { json: { finished: request.text.includes('Thanks'), message: 'Thanks' } };
     },
   });
   const rubrics = [{ rubric_id: 'polite', rubric_content: { text_property: 'Stays polite' } }];
@@ -37,17 +38,26 @@ test('a simulated conversation is scored by a custom metric, and judged by the m
   const files = {
     ...echo,
     'evalsets/echo/turns.ts': 'export const score = ({ turns }: { turns: unknown[] }) => turns.length / 4;',
-    'evalsets/echo/talk.evalset.json': { eval_set_id: 'talk', eval_cases: [{ eval_id: 'greets', conversation_scenario: scenario }] },
+    'evalsets/echo/talk.evalset.json': {
+      eval_set_id: 'talk',
+      eval_cases: [{ eval_id: 'greets', conversation_scenario: scenario }],
+    },
     'evalsets/echo/talk.evalset.config.json': {
       criteria: {
         turns: 0.5,
-        rubric_based_multi_turn_trajectory_quality_v1: { threshold: 1, rubrics, judge_model_options: { judge_model: 'gemini-3.8-flash', num_samples: 3 } },
+        rubric_based_multi_turn_trajectory_quality_v1: {
+          threshold: 1,
+          rubrics,
+          judge_model_options: { judge_model: 'gemini-3.8-flash', num_samples: 3 },
+        },
       },
       custom_metrics: { turns: { code_config: { name: './turns.ts#score' } } },
     },
   };
   const run = await tempProject(files, server.env).edd('eval', '--judge', 'gemini-3.5-flash-lite', '--json');
-  expect(run.json().cases).toMatchObject([{ status: 'passed', checks: [{ name: 'turns', score: 0.5 }, { score: 1 }] }]);
+  expect(run.json().cases).toMatchObject([
+    { status: 'passed', checks: [{ name: 'turns', score: 0.5 }, { score: 1 }] },
+  ]);
   const judges = server.requests.filter(({ text }) => text.includes('<claims>')).map(({ model }) => model);
   expect(judges).toEqual(Array(3).fill('gemini-3.5-flash-lite'));
 });

@@ -11,7 +11,7 @@ export interface GradingContext {
 }
 
 /** An error that makes the case `error`: neither a pass nor the skill's failure. */
-export function noVerdict(code: string, message: string, details: ErrorDetails = {}): EddError {
+export function cannotGrade(code: string, message: string, details: ErrorDetails = {}): EddError {
   return new EddError(code, message, { ...details, incomplete: true });
 }
 

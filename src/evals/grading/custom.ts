@@ -4,7 +4,7 @@ import { isRecord, type Json, type JsonObject } from '../../core/json.ts';
 import type { Turn, UnitCase, UserFunction } from '../../evalsets/case.ts';
 import { brief } from '../../scoring/json-difference.ts';
 import type { Outcome, TurnOutcome } from '../target.ts';
-import { type GradingContext, noVerdict } from './context.ts';
+import { cannotGrade, type GradingContext } from './context.ts';
 import { describeScore, type Finding } from './finding.ts';
 
 /** What a custom check or metric is called with. */
@@ -59,7 +59,7 @@ export async function runCustom(
   const argument: Json = JSON.parse(JSON.stringify(input));
   const returned = await context.callUserFunction(fn, argument).catch((cause: unknown) => {
     if (isEddError(cause) && cause.incomplete) throw cause;
-    throw noVerdict('CUSTOM_FAILED', `${name} gave no verdict: ${messageOf(cause)}`, {
+    throw cannotGrade('CUSTOM_FAILED', `${name} gave no verdict: ${messageOf(cause)}`, {
       file: fn.file,
       hint: 'To fail a case, return false instead of throwing.',
       cause,
@@ -67,7 +67,7 @@ export async function runCustom(
   });
   const finding = readVerdict(returned, threshold);
   if (finding) return finding;
-  throw noVerdict('CUSTOM_INVALID', `${name} returned ${brief(returned ?? null)}, which is no verdict.`, {
+  throw cannotGrade('CUSTOM_INVALID', `${name} returned ${brief(returned ?? null)}, which is no verdict.`, {
     file: fn.file,
     hint:
       threshold === undefined

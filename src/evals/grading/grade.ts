@@ -3,7 +3,7 @@ import type { Check, UnitCase } from '../../evalsets/case.ts';
 import type { CheckResult } from '../results.ts';
 import type { Outcome } from '../target.ts';
 import { applyCheck, checkExitCode } from './checks.ts';
-import { allFinished, type GradingContext, noVerdict } from './context.ts';
+import { allFinished, cannotGrade, type GradingContext } from './context.ts';
 import { customInput, runCustom } from './custom.ts';
 import { type Finding, failed } from './finding.ts';
 import { checkRequests, metricRequests } from './judge-plan.ts';
@@ -35,7 +35,7 @@ function badEnd(testCase: UnitCase, { error, exitCode }: Outcome): CheckResult |
 }
 
 function stateUnknown(): never {
-  throw noVerdict('STATE_UNKNOWN', 'The state is known only at the end of a conversation.', {
+  throw cannotGrade('STATE_UNKNOWN', 'The state is known only at the end of a conversation.', {
     hint: 'Move the "state" check to the last turn.',
   });
 }
@@ -97,7 +97,7 @@ async function decide({ free, judged }: Criteria): Promise<CheckResult[]> {
     const judges = await import('./judges.ts');
     results.push(...(await allFinished(judged.map((ask) => ask(judges)))).flat());
   }
-  if (results.length === 0) throw noVerdict('NOTHING_CHECKED', 'The case checks nothing.');
+  if (results.length === 0) throw cannotGrade('NOTHING_CHECKED', 'The case checks nothing.');
   return results;
 }
 
@@ -116,8 +116,8 @@ export async function grade(
     return await decide(criteriaOf(testCase, outcome, context));
   } catch (cause) {
     context.signal.throwIfAborted();
-    if (isEddError(cause)) throw cause.incomplete ? cause : noVerdict(cause.code, cause.message, cause);
-    throw noVerdict('CHECK_FAILED_TO_RUN', `A check could not be run: ${messageOf(cause)}`, { cause });
+    if (isEddError(cause)) throw cause.incomplete ? cause : cannotGrade(cause.code, cause.message, cause);
+    throw cannotGrade('CHECK_FAILED_TO_RUN', `A check could not be run: ${messageOf(cause)}`, { cause });
   }
 }
 

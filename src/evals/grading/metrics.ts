@@ -1,7 +1,7 @@
 import type { ConversationCase, Metric, Turn } from '../../evalsets/case.ts';
 import type { Outcome, TurnOutcome } from '../target.ts';
 import { applyCheck } from './checks.ts';
-import { noVerdict } from './context.ts';
+import { cannotGrade } from './context.ts';
 import { describeScore, type Finding } from './finding.ts';
 
 /** One of the scores that a metric is the mean of. `turn` counts from 0. */
@@ -20,9 +20,13 @@ const NEEDS: Record<Exclude<Metric['type'], 'custom'>, string> = {
 /** A metric's verdict: the mean of its marks, explained by the lowest. */
 export function meanOf(metric: Exclude<Metric, { type: 'custom' }>, marks: Mark[], turns: number): Finding {
   if (marks.length === 0) {
-    throw noVerdict('METRIC_UNSCORED', `${metric.name} scored nothing: no turn has ${NEEDS[metric.type]}.`, {
-      hint: "Give the case what the metric needs, or take the metric out of the evalset's config.",
-    });
+    throw cannotGrade(
+      'METRIC_UNSCORED',
+      `${metric.name} scored nothing: no turn has ${NEEDS[metric.type]}.`,
+      {
+        hint: "Give the case what the metric needs, or take the metric out of the evalset's config.",
+      },
+    );
   }
   const score = marks.reduce((sum, mark) => sum + mark.score, 0) / marks.length;
   const passed = score >= metric.threshold;

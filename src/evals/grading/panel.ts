@@ -3,7 +3,7 @@ import { renderPrompt } from '../../core/templates.ts';
 import { plural, truncate } from '../../core/text.ts';
 import { userMessage } from '../../models/model.ts';
 import { generateObject } from '../../models/structured.ts';
-import { allFinished, type GradingContext, noVerdict } from './context.ts';
+import { allFinished, cannotGrade, type GradingContext } from './context.ts';
 import { CLAIMS_PER_REQUEST, type JudgedMetric, type RubricCheck, samplesOf } from './judge-plan.ts';
 
 /** A verdict on part of the material could be false, so more than this is refused, never cut. */
@@ -41,7 +41,7 @@ async function vote(
   });
   if (text.length > MAX_REQUEST_CHARACTERS) {
     const limit = plural(MAX_REQUEST_CHARACTERS, 'character');
-    throw noVerdict('TOO_LONG_TO_JUDGE', `There is more to judge than the limit of ${limit}.`, {
+    throw cannotGrade('TOO_LONG_TO_JUDGE', `There is more to judge than the limit of ${limit}.`, {
       hint: 'Use a smaller case, or a check that needs no judge.',
     });
   }
