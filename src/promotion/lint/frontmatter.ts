@@ -13,6 +13,8 @@ export interface Field {
 type Yaml = typeof import('yaml');
 
 const FENCE = '---';
+/** YAML wants the later lines of a quoted value indented, but the validator does not. */
+const QUOTED_VALUE = /(?<=^[\w-]+: +)(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/gms;
 const UNPRINTABLE = /[^\t\n\x20-\x7e\x85\xa0-\ufffd\u{10000}-\u{10ffff}]/u;
 
 export function lineAt(text: string, offset: number): number {
@@ -45,11 +47,28 @@ function forbiddenIn(root: Node | null, source: string, yaml: Yaml): [number, st
   return found;
 }
 
+/** The validator takes a tab only inside quotes, a block of text or a comment. */
+function strayTabIn(source: string, yaml: Yaml): number {
+  if (!source.includes('\t')) return -1;
+  const blanked = source.split('');
+  yaml.visit(yaml.parseDocument(source), {
+    Scalar: (_key, { type, range }) => void (type !== 'PLAIN' && blanked.fill(' ', range?.[0], range?.[1])),
+  });
+  return blanked
+    .join('')
+    .replace(/(?<!\S)#.*/g, (comment) => ' '.repeat(comment.length))
+    .indexOf('\t');
+}
+
 /** Throws what the validator would stop at. */
 export function readStrictFrontmatter(file: string): Map<string, Field> {
   const text = readBytes(file).toString().replace(/\r\n?/g, '\n');
+  const end = text.indexOf(FENCE, FENCE.length);
+  const source = text
+    .slice(FENCE.length, end)
+    .replace(QUOTED_VALUE, (value) => value.replaceAll('\n', '\n '));
   const refuse = (offset: number, message: string, hint: string): EddError =>
-    new EddError('INVALID_FRONTMATTER', message, { file, line: lineAt(text, offset), hint });
+    new EddError('INVALID_FRONTMATTER', message, { file, line: lineAt(source, offset), hint });
   if (text.startsWith('\uFEFF')) {
     throw refuse(
       0,
@@ -60,16 +79,17 @@ export function readStrictFrontmatter(file: string): Map<string, Field> {
   if (!text.startsWith(FENCE)) {
     throw refuse(0, 'The file does not start with frontmatter.', 'Make "---" its very first line.');
   }
-  const end = text.indexOf(FENCE, FENCE.length);
   if (end < 0) throw refuse(0, 'The frontmatter is not closed.', 'End it with a line of "---".');
 
-  // Blanking the fence keeps offsets in the source equal to offsets in the file.
-  const source = text.slice(0, end).replace(FENCE, '   ');
   const yaml: Yaml = requireLazily('yaml');
   const { contents, errors } = yaml.parseDocument(source, { schema: 'failsafe', prettyErrors: false });
   const [error] = errors;
   if (error && text[end - 1] !== '\n') {
-    throw refuse(end, 'The "---" in this value ends the frontmatter early.', 'Write it another way.');
+    throw refuse(
+      source.length,
+      'The "---" in this value ends the frontmatter early.',
+      'Write it another way.',
+    );
   }
   if (error) {
     const hint = 'Put quotes around a value that holds ": " or starts with punctuation.';
@@ -77,6 +97,8 @@ export function readStrictFrontmatter(file: string): Map<string, Field> {
   }
   const control = source.search(UNPRINTABLE);
   if (control >= 0) throw refuse(control, 'The frontmatter holds a control character.', 'Remove it.');
+  const tab = strayTabIn(source, yaml);
+  if (tab >= 0) throw refuse(tab, 'The frontmatter holds a tab.', 'Use spaces.');
   const forbidden = forbiddenIn(contents, source, yaml);
   if (forbidden) throw refuse(forbidden[0], `The standard does not allow ${forbidden[1]}.`, forbidden[2]);
   if (!yaml.isMap(contents)) {

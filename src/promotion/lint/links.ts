@@ -8,7 +8,7 @@ import type { Skill } from '../../skills/skill.ts';
 const FENCE = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}(?!.*`)|~{3,})(.*)/;
 const NOT_PROSE = /\\[\\`[\]<]|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g;
 const TARGET =
-  /(?:\]\(|^ {0,3}\[[^\]^]+\]:(?= *(?:<[^>]*>|\S+) *(?:["'(]|$))) *(?:<([^<>]+)>|((?:[^\s()]|\([^\s()]*\))+))/g;
+  /(?:\]\(|^ {0,3}\[[^\]^]+\]:(?= *(?:<[^>]*>|\S+) *(?:["'(]|$))) *(?:<([^<>]+)>|((?:[^\s()]+|\([^\s()]*\))+))/g;
 /** Addresses, anchors and absolute paths, and the stand-ins that instructions use to show a link's shape. */
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.|path\/to\/)|[{}<>$*…]|\.{3}|^[^./]*$/i;
 

@@ -5,7 +5,7 @@ import { isRecord } from '../../core/json.ts';
 import { invalidAt, validate } from '../../core/validate.ts';
 import { DesignForm, type DesignInput } from './form.ts';
 import { type Parameter, readParameter } from './parameter.ts';
-import { lengthFault, nameFault, suggestName } from './standard.ts';
+import { descriptionFault, nameFault, suggestName } from './standard.ts';
 
 /** A design.json that has been checked, with every type and default settled. */
 export interface Design {
@@ -83,9 +83,8 @@ export function toDesign(document: Document): Design {
   if (badName) {
     throw invalidAt(document, ['name'], `"${name}" ${badName}.`, { hint: `Try "${suggestName(name)}".` });
   }
-  const tooLong = lengthFault('description', description);
-  if (tooLong)
-    throw invalidAt(document, ['description'], `${tooLong}.`, { hint: 'Move detail to "summary".' });
+  const badDescription = descriptionFault(description);
+  if (badDescription) throw invalidAt(document, ['description'], `${badDescription}.`);
   const self = form.dependencies?.indexOf(name) ?? -1;
   if (self >= 0) throw invalidAt(document, ['dependencies', self], 'a skill cannot depend on itself.');
 

@@ -34,8 +34,10 @@ export function withFields(
     head.slice(0, end),
   );
   const result = frontmatter + head.slice(end) + before.body;
-  if (isDeepStrictEqual(parseSkillDocument(result, file).fields, { ...before.fields, ...fields }))
-    return result;
+  const after = parseSkillDocument(result, file).fields;
+  // Fields that were salvaged from invalid YAML may rightly read otherwise now.
+  const others = before.problems.length > 0 ? after : before.fields;
+  if (isDeepStrictEqual(after, { ...others, ...fields })) return result;
   throw new EddError(
     'INVALID_FRONTMATTER',
     'The frontmatter cannot be changed without harm to the rest of it.',

@@ -42,9 +42,14 @@ export function requireName(name: string): string {
   throw new EddError('INVALID_NAME', `The name "${name}" ${fault}.`, { hint: `Try "${suggestName(name)}".` });
 }
 
+/** Why the standard refuses this description, if it does. */
+export function descriptionFault(description: string): string | undefined {
+  return /^[\s\p{Control}]*$/u.test(description) ? 'is empty' : lengthFault('description', description);
+}
+
 export function requireDescription(text: string): string {
   const description = text.trim();
-  const fault = description ? lengthFault('description', description) : 'is empty';
+  const fault = descriptionFault(description);
   if (fault) throw new EddError('INVALID_DESCRIPTION', `The description ${fault}.`);
   return description;
 }
