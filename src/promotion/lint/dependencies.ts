@@ -1,9 +1,29 @@
 import { memoize } from '../../core/collections.ts';
-import type { Problem } from '../../core/errors.ts';
+import { isEddError, type Problem } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
 import { didYouMean, truncate } from '../../core/text.ts';
-import { declaredDependencies } from '../../skills/design/dependencies.ts';
+import type { Inspection } from '../../skills/design/drift.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
+import { staticMetadata } from '../../skills/static-metadata.ts';
+
+/** The skills that one names as its dependencies, and the file that names them. */
+function declaredBy(skill: Skill, { design }: Inspection): { names: string[]; file: string } {
+  if (design) return { names: design.dependencies, file: skill.designFile };
+  const file = skill.entryFile;
+  try {
+    const source = skill.kind === 'function' ? readText(file) : '';
+    const declared = source.includes('dependencies') && staticMetadata(source).dependencies;
+    return {
+      names: Array.isArray(declared) ? declared.filter((name) => typeof name === 'string') : [],
+      file,
+    };
+  } catch (error) {
+    // Loading the skill has reported it.
+    if (isEddError(error)) return { names: [], file };
+    throw error;
+  }
+}
 
 /** The shortest way from `start` back to itself. */
 function cycleThrough(start: string, next: (name: string) => readonly string[]): string[] | undefined {
@@ -21,8 +41,12 @@ function cycleThrough(start: string, next: (name: string) => readonly string[]):
 }
 
 /** Dependencies that do not exist, cannot be called, or lead back to the skill. */
-export function dependencyProblems(state: SkillsState, skills: readonly Skill[]): Problem[] {
-  const declared = memoize(declaredDependencies);
+export function dependencyProblems(
+  state: SkillsState,
+  skills: readonly Skill[],
+  inspect: (skill: Skill) => Inspection,
+): Problem[] {
+  const declared = memoize((skill: Skill) => declaredBy(skill, inspect(skill)));
   const next = (name: string): string[] => {
     const skill = state.find(name);
     return skill ? declared(skill).names : [];

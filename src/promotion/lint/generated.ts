@@ -1,17 +1,12 @@
 import type { Problem } from '../../core/errors.ts';
 import { shellQuote } from '../../core/text.ts';
-import { readDesign } from '../../skills/design/design.ts';
-import { generatedProblems } from '../../skills/design/drift.ts';
-import { generatedFilesOf } from '../../skills/design/stamp.ts';
+import type { Inspection } from '../../skills/design/drift.ts';
 import type { Skill } from '../../skills/skill.ts';
 
 /** Generated files that are behind their design, or were edited by hand. */
-export function generatedFileProblems(skill: Skill): Problem[] {
-  const drift = generatedProblems(skill);
-  const files = drift.length > 0 ? [] : generatedFilesOf(skill);
-  if (files.length === 0) return drift;
-
-  const { name, description } = readDesign(skill.designFile);
+export function generatedFileProblems(skill: Skill, { design, files, problems }: Inspection): Problem[] {
+  if (!design || problems.length > 0) return problems;
+  const { name, description } = design;
   const hint = `Move the change to design.json or logic.ts, then run: edd generate ${shellQuote(skill.name)} --force`;
   return files.flatMap(({ file, stamp }): Problem[] => {
     if (file === skill.documentFile && (skill.name !== name || skill.description !== description)) {

@@ -1,4 +1,6 @@
+import { memoize } from '../../core/collections.ts';
 import { hasErrors, type Problem, toProblem } from '../../core/errors.ts';
+import { inspectGenerated } from '../../skills/design/drift.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { duplicateDescriptions, listingProblems } from './catalogue.ts';
@@ -17,7 +19,7 @@ function documentProblems(skill: Skill): Problem[] {
   return hasErrors(problems) ? problems : [...skill.problems, ...problems];
 }
 
-const CHECKS = [documentProblems, placeholderProblems, generatedFileProblems, deadLinks, secretProblems];
+const CHECKS = [documentProblems, placeholderProblems, deadLinks, secretProblems];
 
 function skillProblems(skill: Skill): Problem[] {
   return CHECKS.flatMap((check) => {
@@ -44,10 +46,11 @@ function skillProblems(skill: Skill): Problem[] {
 export function lintSkills(state: SkillsState, skills?: readonly Skill[]): Problem[] {
   const linted = skills ?? state.list();
   const ofSkills = new Set(state.list().flatMap(({ problems }) => problems));
+  const inspect = memoize(inspectGenerated);
   const problems = [
     ...state.problems.filter((problem) => !ofSkills.has(problem)),
-    ...linted.flatMap(skillProblems),
-    ...dependencyProblems(state, linted),
+    ...linted.flatMap((skill) => [...skillProblems(skill), ...generatedFileProblems(skill, inspect(skill))]),
+    ...dependencyProblems(state, linted, inspect),
     ...evalsetProblems(state, skills),
     ...duplicateDescriptions(state, linted),
     ...listingProblems(state),

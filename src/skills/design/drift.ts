@@ -2,18 +2,17 @@ import { type Problem, toProblem } from '../../core/errors.ts';
 import { portablePath } from '../../core/paths.ts';
 import { shellQuote } from '../../core/text.ts';
 import type { Skill } from '../skill.ts';
-import { readDesign } from './design.ts';
-import { type GeneratedFile, generatedFilesOf, STAMP_VERSION } from './stamp.ts';
+import { type Design, readDesign } from './design.ts';
+import { type GeneratedFile, generatedFilesOf } from './stamp.ts';
 
-function driftOf(skill: Skill, files: readonly GeneratedFile[]): Problem[] {
-  const newer = files.find(({ stamp }) => stamp && stamp.version > STAMP_VERSION);
-  if (newer) {
-    const message = 'A newer edd generated this file.';
-    return [
-      { severity: 'error', code: 'GENERATED_BY_NEWER', message, file: newer.file, hint: 'Upgrade edd.' },
-    ];
-  }
-  const { hash } = readDesign(skill.designFile);
+/** A skill's generated files beside its design. `design` is absent if it is hand-written or unreadable. */
+export interface Inspection {
+  design?: Design;
+  files: GeneratedFile[];
+  problems: Problem[];
+}
+
+function driftOf(skill: Skill, files: readonly GeneratedFile[], { hash }: Design): Problem[] {
   const behind = files.filter(({ text, stamp }) => text === undefined || (stamp && stamp.design !== hash));
   if (behind.length === 0) return [];
   const names = behind.map(({ file }) => portablePath(skill.path, file)).join(', ');
@@ -28,12 +27,18 @@ function driftOf(skill: Skill, files: readonly GeneratedFile[]): Problem[] {
   ];
 }
 
-/** Errors for a design.json that cannot be read or was not regenerated. A hand-written skill has none. */
-export function generatedProblems(skill: Skill): Problem[] {
+export function inspectGenerated(skill: Skill): Inspection {
   try {
     const files = generatedFilesOf(skill);
-    return files.length > 0 ? driftOf(skill, files) : [];
+    if (files.length === 0) return { files, problems: [] };
+    const design = readDesign(skill.designFile);
+    return { design, files, problems: driftOf(skill, files, design) };
   } catch (error) {
-    return [toProblem(error)];
+    return { files: [], problems: [toProblem(error)] };
   }
+}
+
+/** Errors for a design.json that cannot be read or was not regenerated. A hand-written skill has none. */
+export function generatedProblems(skill: Skill): Problem[] {
+  return inspectGenerated(skill).problems;
 }

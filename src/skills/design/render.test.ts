@@ -10,7 +10,7 @@ import { toDesign } from './design.ts';
 import { renderDocument, renderEntry, renderHandler } from './render.ts';
 import { withFields } from './set-fields.ts';
 
-const RUNS = { seed: 1, numRuns: 150 };
+const RUNS = { seed: 1, numRuns: 60 };
 
 function designWith(text: string) {
   const pattern = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,15 +1,15 @@
 // Generated text carries a stamp, so that drift and hand edits can be told without generating it again.
 import { join } from 'node:path';
+import { EddError } from '../../core/errors.ts';
 import { isFile, readText } from '../../core/files.ts';
 import { hash } from '../../core/hash.ts';
 import { LAYOUT } from '../layout.ts';
 import type { Skill } from '../skill.ts';
 
 /** Rises only if the hashes come to be made another way. A changed template needs no new version. */
-export const STAMP_VERSION = 1;
+const STAMP_VERSION = 1;
 
 export interface Stamp {
-  version: number;
   /** The hash of the design that the text was generated from. */
   design: string;
   isEdited(): boolean;
@@ -65,8 +65,14 @@ function readStamped(
   const text = readText(file);
   const [, version, design, content, block = ''] = marker.exec(text) ?? [];
   if (!design) return { file, text };
+  if (Number(version) > STAMP_VERSION) {
+    throw new EddError('GENERATED_BY_NEWER', 'A newer edd generated this file.', {
+      file,
+      hint: 'Upgrade edd.',
+    });
+  }
   const isEdited = (): boolean => hashOf(text, block) !== content;
-  return { file, text, stamp: { version: Number(version), design, isEdited } };
+  return { file, text, stamp: { design, isEdited } };
 }
 
 export function readGenerated(skill: Skill): Record<'entry' | 'handler' | 'document', GeneratedFile> {
