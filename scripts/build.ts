@@ -2,8 +2,8 @@ import { build } from './build/bundle.ts';
 import { writeNotices } from './build/notices.ts';
 import { writeTypes } from './build/types.ts';
 
-const metafile = await build();
+const inputs = await build();
 if (process.argv.includes('--release')) {
   writeTypes();
-  writeNotices(metafile);
+  writeNotices(inputs);
 }

@@ -1,56 +1,73 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import * as esbuild from 'esbuild';
 import { packagePath } from '../../src/core/package.ts';
 import { lazyLocales } from './lazy-locales.ts';
+import writeSchemas from './schemas.ts';
+import writeWeb from './web.ts';
 
-const ENTRIES = {
-  edd: 'src/cli/main.ts',
-  index: 'src/index.ts',
-  vitest: 'src/vitest.ts',
-  guest: 'src/skills/host/guest/main.ts',
-  zod: 'src/skills/host/guest/zod.ts',
-  'agent-driver': 'src/runtime/guest/driver.ts',
-};
+const { dependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
 
-/** Further build steps: each is a module in this folder whose default export writes into dist/. */
-const STEPS = ['web', 'schemas'];
+/** Zod and the small libraries under devDependencies are inlined. All others load when first used. */
+const SHARED = {
+  absWorkingDir: packagePath(),
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  external: [...Object.keys(dependencies).filter((name) => name !== 'zod'), 'vitest'],
+  // Names stay, for readable stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  plugins: [lazyLocales],
+  metafile: true,
+  logLevel: 'warning',
+} satisfies esbuild.BuildOptions;
 
-/**
- * Bundles the package into dist/. Start-up time is mostly spent finding and opening modules, so zod and
- * the small libraries under devDependencies are inlined; all other dependencies load when first used.
- */
-export async function build(): Promise<esbuild.Metafile> {
-  const { dependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-  rmSync(packagePath('dist', 'chunks'), { recursive: true, force: true });
-  const { metafile } = await esbuild.build({
-    absWorkingDir: packagePath(),
-    entryPoints: Object.fromEntries(
-      Object.entries(ENTRIES).filter(([, file]) => existsSync(packagePath(file))),
-    ),
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    mainFields: ['module', 'main'],
-    external: [...Object.keys(dependencies).filter((name) => name !== 'zod'), 'vitest'],
-    // Inlined CommonJS libraries require Node's own modules.
-    banner: {
-      js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
+/** The library, the guest and users' skills share one Zod: dist/zod.js. */
+const MODULES = {
+  ...SHARED,
+  format: 'esm',
+  splitting: true,
+  alias: { zod: '#zod' },
+  external: [...SHARED.external, '#zod'],
+} satisfies esbuild.BuildOptions;
+
+/** Start-up time is mostly spent finding and opening modules, so each way in is bundled by itself. */
+const BUNDLES: esbuild.BuildOptions[] = [
+  // One CommonJS file, in which a module still runs only when it is imported.
+  {
+    ...SHARED,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
+  },
+  { ...SHARED, entryPoints: { zod: 'src/skills/host/guest/zod.ts' }, format: 'esm' },
+  { ...MODULES, entryPoints: { guest: 'src/skills/host/guest/main.ts' }, chunkNames: 'chunks/guest-[hash]' },
+  {
+    ...MODULES,
+    entryPoints: {
+      index: 'src/index.ts',
+      vitest: 'src/vitest.ts',
+      'agent-driver': 'src/runtime/guest/driver.ts',
     },
-    // Names stay, for readable stack traces.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    plugins: [lazyLocales],
-    metafile: true,
-    logLevel: 'warning',
-  });
-  for (const step of STEPS) {
-    if (existsSync(packagePath('scripts', 'build', `${step}.ts`)))
-      await (await import(/* @vite-ignore */ `./${step}.ts`)).default();
-  }
-  return metafile;
+    chunkNames: 'chunks/[name]-[hash]',
+  },
+];
+
+const BIN = `#!/usr/bin/env node
+const { createRequire, enableCompileCache } = process.getBuiltinModule('node:module');
+enableCompileCache?.();
+createRequire(import.meta.url)('./cli.cjs');
+`;
+
+/** Builds dist/, and returns the source files that went into it. */
+export async function build(): Promise<string[]> {
+  rmSync(packagePath('dist', 'chunks'), { recursive: true, force: true });
+  const results = await Promise.all(BUNDLES.map((options) => esbuild.build(options)));
+  writeFileSync(packagePath('dist', 'edd.js'), BIN, { mode: 0o755 });
+  await Promise.all([writeWeb(), writeSchemas()]);
+  return results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
 }

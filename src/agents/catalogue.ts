@@ -22,14 +22,15 @@ export interface Listing {
 }
 
 export async function listSkill(skill: Skill, runner: SkillRunner): Promise<Listing> {
-  const listing = { skill, name: skill.name, description: skill.description };
-  if (skill.kind === 'instruction') return listing;
+  const { name } = skill;
+  if (skill.kind === 'instruction') return { skill, name, description: skill.description };
   try {
     const { metadata, parameters } = await runner.describe(skill);
-    return { ...listing, description: metadata.description, parameters, metadata };
+    return { skill, name, description: metadata.description, parameters, metadata };
   } catch (error) {
     if (!isEddError(error) || error.incomplete) throw error;
-    return { ...listing, parameters: { type: 'object', properties: {} }, broken: error };
+    const parameters = { type: 'object', properties: {} };
+    return { skill, name, description: skill.description, parameters, broken: error };
   }
 }
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../core/package.ts';
 import { COMMANDS } from './command-table.ts';
@@ -29,12 +28,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-const words = process.argv.slice(2);
-const argv = words.length === 0 || words[0] === 'help' ? [...words.slice(1), '--help'] : words;
-try {
-  await (await createProgram(argv)).parseAsync(argv, { from: 'user' });
-} catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+async function main(words: string[]): Promise<void> {
+  const argv = words.length === 0 || words[0] === 'help' ? [...words.slice(1), '--help'] : words;
+  try {
+    await (await createProgram(argv)).parseAsync(argv, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
     (await import('./failure.ts')).reportFailure(error, argv.includes('--json'));
   }
 }
+
+void main(process.argv.slice(2));

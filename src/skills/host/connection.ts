@@ -6,6 +6,7 @@ import {
   fromWire,
   type OpenChannel,
   type Settlement,
+  type ToGuest,
   toWire,
 } from './protocol.ts';
 
@@ -14,6 +15,8 @@ export type Services = Record<string, (payload: never) => unknown>;
 
 export interface CallHandlers {
   services?: Services;
+  /** Hears of each use of a service, and when it has been served. */
+  onAsk?(served: Promise<unknown>): void;
   /** What the code printed. */
   onLog?(text: string): void;
   onDone(value: unknown): void;
@@ -27,6 +30,8 @@ export interface Connection {
   call(call: Omit<Call, 'id'>, handlers: CallHandlers): number;
   /** Aborts the call's `signal`. The code may ignore it. */
   abort(id: number): void;
+  /** Takes back the serial calls that have not begun. `onRecalled` hears which they were. */
+  recall(): void;
   activeMs(): number;
   /** No handler is called after this. */
   kill(): void;
@@ -34,6 +39,7 @@ export interface Connection {
 
 export interface ConnectionEvents {
   onReady?(): void;
+  onRecalled?(calls: number[]): void;
   /** The guest died, and its open calls will never settle. */
   onExit(error: EddError): void;
 }
@@ -82,11 +88,18 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
       events.onReady?.();
       return;
     }
+    if (message.type === 'recalled') {
+      for (const call of message.calls) openCalls.delete(call);
+      events.onRecalled?.(message.calls);
+      return;
+    }
     const handlers = openCalls.get(message.call);
     if (message.type === 'log') {
       handlers?.onLog?.(message.text);
     } else if (message.type === 'ask') {
-      void serve(handlers?.services, message.service, message.payload).then((settlement) => {
+      const served = serve(handlers?.services, message.service, message.payload);
+      handlers?.onAsk?.(served);
+      void served.then((settlement) => {
         if (alive) channel.send({ type: 'answer', ask: message.ask, ...settlement });
       });
     } else {
@@ -112,6 +125,11 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
     outbox = [];
   }
 
+  /** After the flush, so that it cannot overtake the calls that it is about. */
+  function sendLater(message: ToGuest): void {
+    setImmediate(() => alive && channel.send(message));
+  }
+
   return {
     call(call, handlers) {
       const id = nextId++;
@@ -120,8 +138,8 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
       if (outbox.push({ id, ...call }) === 1) setImmediate(flush);
       return id;
     },
-    // After the flush, so that it cannot overtake its call.
-    abort: (id) => void setImmediate(() => alive && channel.send({ type: 'abort', call: id })),
+    abort: (id) => sendLater({ type: 'abort', call: id }),
+    recall: () => sendLater({ type: 'recall' }),
     activeMs: () => channel.activeMs?.() ?? 0,
     kill() {
       alive = false;

@@ -70,8 +70,9 @@ test('calls sent ahead of a loop are run elsewhere', async () => {
   expect(await Promise.all(calls)).toEqual(calls.map((_, id) => (id === 100 ? 'TIMED_OUT' : id)));
 });
 
-test('calls that wait run side by side', async () => {
+test('calls that wait run side by side, even those that were sent ahead', async () => {
   const { call } = setUp();
+  await Promise.all(Array.from({ length: 100 }, (_, id) => call({ id })));
   const waiting = [];
   const echo = (id) =>
     new Promise(

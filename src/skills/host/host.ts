@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { EddError } from '../../core/errors.ts';
-import { type Job, type Lane, openLane } from './lane.ts';
+import { type Job, type Lane, openLane, SLOW_MS } from './lane.ts';
 import type { OpenChannel } from './protocol.ts';
 
 export type HostCall = Omit<Job, 'resolve' | 'reject'> & { signal?: AbortSignal };
@@ -17,8 +17,6 @@ export interface Host {
 /** Up to this many guests, each owner has its own. Past it, idle guests change hands. */
 const UNSHARED_LANES = 8;
 const MAX_LANES = 32;
-/** When all of an owner's guests have been on one job this long, it gets more. */
-const SLOW_MS = 25;
 const UNOWNED = '';
 
 export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
@@ -30,9 +28,9 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
   function addLane(owner: string): Lane {
     const lane = openLane(open, owner, {
       onRoom: dispatch,
-      onEnd(unstarted) {
-        lanes.delete(lane);
-        if (unstarted.length > 0) waiting.set(lane.owner, [...unstarted, ...(waiting.get(lane.owner) ?? [])]);
+      onEnd: () => lanes.delete(lane),
+      onReturn(jobs) {
+        if (jobs.length > 0) waiting.set(lane.owner, [...jobs, ...(waiting.get(lane.owner) ?? [])]);
         dispatch();
       },
     });
@@ -48,6 +46,7 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
       if (lane.owner === owner) own.push(lane);
       else if (lane.idle) spare = lane;
     }
+    // An owner gets another guest only when all of its own are slow.
     if (own.some((lane) => lane.busyMs < SLOW_MS)) return undefined;
     // More guests than cores would only slow each job down, into a timeout that it did not earn.
     if (own.filter((lane) => lane.computing).length >= availableParallelism()) return undefined;
@@ -77,7 +76,7 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
     const others = waiting.get(job.owner)?.filter((queued) => queued !== job) ?? [];
     if (others.length > 0) waiting.set(job.owner, others);
     else waiting.delete(job.owner);
-    for (const lane of lanes) lane.cancel(job, reason);
+    for (const lane of lanes) lane.cancel(job);
   }
 
   // One listener a signal: a run's thousands of calls share theirs.
@@ -94,12 +93,17 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
   }
 
   return {
-    call<T>({ signal, ...call }: HostCall): Promise<T> {
+    call<T>({ signal, owner, driver, payload, timeoutMs, services, onLog }: HostCall): Promise<T> {
       return new Promise((resolve, reject) => {
         signal?.throwIfAborted();
         const cancellable = signal && jobsOf(signal);
         const job: Job = {
-          ...call,
+          owner,
+          driver,
+          payload,
+          timeoutMs,
+          services,
+          onLog,
           resolve(value) {
             cancellable?.delete(job);
             resolve(value as T);

@@ -26,91 +26,112 @@ export interface Lane {
   /** Whether the running job keeps a core busy. */
   readonly computing: boolean;
   add(job: Job): void;
-  /** Cancels a job if this lane has it. */
-  cancel(job: Job, reason: unknown): void;
+  /** Stops a job that has been rejected, if this lane has it. */
+  cancel(job: Job): void;
   kill(reason: unknown): void;
 }
 
 export interface LaneEvents {
   onRoom(): void;
-  /** The lane is gone. `unstarted` are the jobs that had not begun. */
-  onEnd(unstarted: Job[]): void;
+  /** These jobs never began here, and need another lane. */
+  onReturn(jobs: Job[]): void;
+  onEnd(): void;
 }
 
 /** Quick jobs are sent ahead, up to this many, to save a round trip each. */
 const MAX_AHEAD = 256;
 const QUICK_MS = 2;
+/** A job that has run this long is slow. Running jobs are looked at this often. */
+export const SLOW_MS = 25;
 /** How long cancelled code has to notice its signal. */
 const GRACE_MS = 250;
 
 export function openLane(open: OpenChannel, owner: string, events: LaneEvents): Lane {
-  const queue: { job: Job; id: number }[] = [];
+  let queue: { job: Job; id: number; cancelled?: boolean }[] = [];
   let window = 1;
   let ready = false;
-  let startedAt = 0;
-  let activeAtStart = 0;
-  let deadline = 0;
-  let waitingSince = 0;
-  let waits = 0;
-  let timer: NodeJS.Timeout | undefined;
+  let computing = false;
+  let sample = { at: 0, activeMs: 0 };
+  let head = { startedAt: 0, deadline: 0, waits: 0, waitingSince: 0, recalled: false };
+  let ticker: NodeJS.Timeout | undefined;
 
   const connection = connect(open, {
     onReady() {
       ready = true;
       startHead();
     },
+    onRecalled(ids) {
+      const returned = queue.filter(({ id }) => ids.includes(id));
+      queue = queue.filter(({ id }) => !ids.includes(id));
+      giveBack(returned);
+    },
     onExit: end,
   });
 
-  function end(error: unknown): void {
-    clearTimeout(timer);
-    connection.kill();
-    const [head, ...unstarted] = queue.splice(0);
-    head?.job.reject(error);
-    events.onEnd(unstarted.map(({ job }) => job));
+  function giveBack(entries: typeof queue): void {
+    events.onReturn(entries.flatMap(({ job, cancelled }) => (cancelled ? [] : [job])));
   }
 
-  function watch(): void {
-    clearTimeout(timer);
-    const head = queue[0];
-    if (!head || waits > 0) return;
-    const error = (): EddError =>
-      new EddError('TIMED_OUT', `The code did not finish in ${head.job.timeoutMs / 1000} s.`);
+  function end(error: unknown): void {
+    clearInterval(ticker);
+    connection.kill();
+    const [running, ...unstarted] = queue.splice(0);
+    running?.job.reject(error);
+    events.onEnd();
+    giveBack(unstarted);
+  }
+
+  function tick(): void {
+    const [running, current] = [queue[0], head];
+    if (!running) {
+      clearInterval(ticker);
+      ticker = undefined;
+      return;
+    }
+    const now = { at: performance.now(), activeMs: connection.activeMs() };
+    computing = now.activeMs - sample.activeMs > (now.at - sample.at) / 2;
+    sample = now;
+    if (queue.length > 1 && lane.busyMs >= SLOW_MS && !head.recalled) {
+      head.recalled = true;
+      window = 1;
+      connection.recall();
+    }
+    if (running.cancelled) head.deadline = Math.min(head.deadline, now.at + GRACE_MS);
+    if (now.at < head.deadline || (head.waits > 0 && !running.cancelled)) return;
+    const message = `The code did not finish in ${running.job.timeoutMs / 1000} s.`;
     // A result that arrived while this process was busy is read before the verdict.
-    const expire = (): unknown => setImmediate(() => queue[0] === head && waits === 0 && end(error()));
-    timer = setTimeout(expire, Math.min(deadline - performance.now(), 2 ** 31 - 1));
+    setImmediate(() => head === current && queue[0] === running && end(new EddError('TIMED_OUT', message)));
   }
 
   function startHead(): void {
-    startedAt = performance.now();
-    activeAtStart = connection.activeMs();
-    deadline = startedAt + (queue[0]?.job.timeoutMs ?? 0);
-    waits = 0;
-    watch();
+    const now = performance.now();
+    head = {
+      startedAt: now,
+      deadline: now + (queue[0]?.job.timeoutMs ?? 0),
+      waits: 0,
+      waitingSince: 0,
+      recalled: false,
+    };
+    if (ticker) return;
+    sample = { at: now, activeMs: connection.activeMs() };
+    ticker = setInterval(tick, SLOW_MS).unref();
   }
 
   function finishHead(): void {
-    window =
-      performance.now() - startedAt < QUICK_MS ? Math.min(window * 2, MAX_AHEAD) : Math.ceil(window / 4);
+    const wasQuick = performance.now() - head.startedAt < QUICK_MS;
+    window = wasQuick ? Math.min(window * 2, MAX_AHEAD) : Math.ceil(window / 4);
     queue.shift();
     startHead();
     events.onRoom();
   }
 
-  /** Stops the job's clock while the parent works for it. */
-  function offTheClock(job: Job, service: Services[string]): Services[string] {
-    return async (payload) => {
-      if (waits++ === 0) waitingSince = performance.now();
-      watch();
-      try {
-        return await service(payload);
-      } finally {
-        if (queue[0]?.job === job && --waits === 0) {
-          deadline += performance.now() - waitingSince;
-          watch();
-        }
-      }
-    };
+  /** Stops the running job's clock while the parent works for it. */
+  function onAsk(served: Promise<unknown>): void {
+    const asking = head;
+    if (asking.waits++ === 0) asking.waitingSince = performance.now();
+    void served.then(() => {
+      if (--asking.waits === 0) asking.deadline += performance.now() - asking.waitingSince;
+    });
   }
 
   const lane: Lane = {
@@ -119,25 +140,22 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
       return queue.length === 0;
     },
     get hasRoom() {
-      return queue.length < window && waits === 0;
+      return queue.length < window && head.waits === 0;
     },
     get busyMs() {
-      return ready && queue.length > 0 ? performance.now() - startedAt : 0;
+      return ready && queue.length > 0 ? performance.now() - head.startedAt : 0;
     },
     get computing() {
-      return connection.activeMs() - activeAtStart > lane.busyMs / 2;
+      return computing;
     },
     add(job) {
       if (job.owner !== lane.owner) [lane.owner, window] = [job.owner, 1];
-      const services = Object.entries(job.services ?? {}).map(([name, service]) => [
-        name,
-        offTheClock(job, service),
-      ]);
       const id = connection.call(
         { driver: job.driver, payload: job.payload, serial: true },
         {
-          services: Object.fromEntries(services),
+          services: job.services,
           onLog: job.onLog,
+          onAsk,
           onDone(value) {
             finishHead();
             job.resolve(value);
@@ -150,11 +168,11 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
       );
       if (queue.push({ job, id }) === 1 && ready) startHead();
     },
-    cancel(job, reason) {
+    cancel(job) {
       const entry = queue.find((queued) => queued.job === job);
       if (!entry) return;
+      entry.cancelled = true;
       connection.abort(entry.id);
-      setTimeout(() => queue[0] === entry && end(reason), GRACE_MS).unref();
     },
     kill(reason) {
       for (const { job } of queue.splice(0)) job.reject(reason);

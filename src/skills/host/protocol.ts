@@ -25,10 +25,13 @@ export interface Call {
 export type ToGuest =
   | { type: 'calls'; calls: Call[] }
   | { type: 'abort'; call: number }
+  /** Asks for the serial calls that have not begun. */
+  | { type: 'recall' }
   | ({ type: 'answer'; ask: number } & Settlement);
 
 export type FromGuest =
   | { type: 'ready' }
+  | { type: 'recalled'; calls: number[] }
   | { type: 'log'; call: number; text: string }
   | { type: 'ask'; call: number; ask: number; service: string; payload: unknown }
   | ({ type: 'done'; call: number } & Settlement);

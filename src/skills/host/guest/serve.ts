@@ -62,7 +62,7 @@ async function loadDriver(name: string): Promise<Driver> {
 export function serveParent(send: (message: FromGuest) => void): (message: ToGuest) => void {
   const calls = new Map<number, RunningCall>();
   const asks = new Map<number, (settlement: Settlement) => void>();
-  const serial: (() => void)[] = [];
+  const serial: { id: number; start(): void }[] = [];
   let nextAsk = 0;
 
   function accept({ id, driver, payload, serial: isSerial }: Call): void {
@@ -96,7 +96,7 @@ export function serveParent(send: (message: FromGuest) => void): (message: ToGue
         send({ type: 'done', call: id, ...settlement });
         if (!isSerial) return;
         serial.shift();
-        queueMicrotask(() => serial[0]?.());
+        queueMicrotask(() => serial[0]?.start());
       },
     };
     calls.set(id, call);
@@ -113,7 +113,7 @@ export function serveParent(send: (message: FromGuest) => void): (message: ToGue
       }
     };
     const start = (): void => void current.run(call, run);
-    if (!isSerial || serial.push(start) === 1) start();
+    if (!isSerial || serial.push({ id, start }) === 1) start();
   }
 
   containUserCode();
@@ -121,6 +121,10 @@ export function serveParent(send: (message: FromGuest) => void): (message: ToGue
   return (message) => {
     if (message.type === 'calls') {
       for (const call of message.calls) accept(call);
+    } else if (message.type === 'recall') {
+      const recalled = serial.splice(1).map(({ id }) => id);
+      for (const id of recalled) calls.delete(id);
+      send({ type: 'recalled', calls: recalled });
     } else if (message.type === 'abort') {
       const call = calls.get(message.call);
       if (call) current.run(call, call.abort);
