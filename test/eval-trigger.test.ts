@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { routeByWord, statuses, triggerSet, unitSet } from './support/evalsets.ts';
+import { routeByWord, statuses, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
 import { functionSkill, instructionSkill, tempProject } from './support/project.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { statuses, unitSet } from './support/evalsets.ts';
+import { statuses, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
 import { functionSkill, tempProject } from './support/project.ts';
 

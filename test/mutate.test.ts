@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { routeByWord, triggerSet, unitSet } from './support/evalsets.ts';
+import { routeByWord, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
 import { functionSkill, instructionSkill, tempProject } from './support/project.ts';
 

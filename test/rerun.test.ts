@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { packagePath } from '../src/core/package.ts';
-import { routeByWord, triggerSet, unitSet } from './support/evalsets.ts';
+import { routeByWord, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
 import { functionSkill, instructionSkill, tempProject } from './support/project.ts';
 
