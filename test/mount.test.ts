@@ -94,6 +94,7 @@ test("sources, links and others' folders are left alone", async () => {
   ];
   expect(await project.mount(project.path('skills'))).toEqual(['guide: source']);
   await expect(project.mount(project.path('skills/guide/x'))).rejects.toThrow(/part of the skill guide/);
+  await expect(project.mount(project.path('skills_state.json'))).rejects.toThrow(/not a folder/);
   const foreign = await project.edd('mount', '--to', client.path('own'));
   expect([foreign.code, foreign.stdout]).toEqual([
     1,

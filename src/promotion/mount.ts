@@ -34,6 +34,8 @@ export interface MountReport {
   problems: Problem[];
 }
 
+const FOLDER_HINT = "Name a client's skills folder, such as .claude/skills.";
+
 /** Brings one copy into step. With no `files`, that means removing it. */
 function settle(copy: string, root: string, files?: CopyFiles): Omit<MountedCopy, 'name'> {
   const recorded = recordedFiles(copy, root);
@@ -64,7 +66,7 @@ function refuseInsideSkill(state: SkillsState, folder: string): void {
   if (!host) return;
   throw new EddError('MOUNT_INSIDE_SKILL', `The folder is part of the skill ${host.name}.`, {
     file: folder,
-    hint: "Name a client's skills folder, such as .claude/skills.",
+    hint: FOLDER_HINT,
   });
 }
 
@@ -72,6 +74,8 @@ function refuseInsideSkill(state: SkillsState, folder: string): void {
 export async function mountTo(state: SkillsState, to: string): Promise<MountReport> {
   const { root } = state.project;
   const folder = realPath(resolve(to));
+  if (isFile(folder))
+    throw new EddError('NOT_A_FOLDER', 'This is a file, not a folder.', { file: folder, hint: FOLDER_HINT });
   refuseInsideSkill(state, folder);
   try {
     mkdirSync(folder, { recursive: true });

@@ -51,6 +51,7 @@ async function call(name: string, json: string | undefined, { project }: { proje
 }
 
 export function define(command: Command): void {
+  command.usage('--to <folder> [options]');
   addJsonOption(command.option('--to <folder>', 'such as .claude/skills or .agents/skills')).action(mount);
   // What the launcher in a function skill's copy runs.
   command
