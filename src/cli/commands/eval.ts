@@ -36,9 +36,12 @@ const REMOTE_TURN_S = 300;
 
 async function openTarget(
   { agent, timeout }: Flags,
-  _evaluator: Evaluator,
+  evaluator: Evaluator,
 ): Promise<{ target?: Target; close?(): Promise<void> }> {
   if (agent === undefined) return {};
+  if (!/^https?:\/\//i.test(agent)) {
+    return (await import('../../runtime/agent-target.ts')).openAgentTarget(agent, evaluator);
+  }
   const { adkTarget } = await import('../../evals/adk-target.ts');
   return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };
 }
