@@ -484,6 +484,20 @@ describe('evals.json', () => {
     }
   });
 
+  test("the project's own evals/ names fixtures from the project's root, and reaches nothing else there", () => {
+    const inRoot = (file: string) =>
+      readFirst(
+        {
+          'evals/evals.json': { evals: [{ prompt: 'p', expected_output: 'o', files: [file] }] },
+          'evals/files/a.csv': '',
+          'private.txt': '',
+        },
+        'tides',
+      );
+    expect(inRoot('evals/files/a.csv').cases[0].workspace.files).toMatchObject([{ to: 'evals/files/a.csv' }]);
+    expect(inRoot('private.txt').problems[0].code).toBe('FIXTURE_MISSING');
+  });
+
   test.skipIf(process.platform === 'win32')('nor can it leave by a link', () => {
     const { root, path } = tempProject({
       [FILE]: { evals: [{ prompt: 'p', expected_output: 'o', files: ['in'] }] },

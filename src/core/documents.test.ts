@@ -29,6 +29,12 @@ test('nesting is limited, whether or not the text is valid', () => {
   expect(refusal('#'.repeat(11 * 2 ** 20), 'a.yaml').code).toBe('TOO_LARGE');
 });
 
+test('JSON Lines may end its lines in any way, or be one JSON list', () => {
+  for (const text of ['{"a": 1}\r{"a": 2}', '[{"a": 1},\n{"a": 2}]']) {
+    expect(parseDocument(text, 'a.jsonl').value).toEqual([{ a: 1 }, { a: 2 }]);
+  }
+});
+
 test('a value can be traced to its line', () => {
   expect(parseDocument('{"a": [\n1,\n2]}', 'a.json').lineOf(['a', 1, 'missing'])).toBe(3);
   expect(parseDocument('# note\n1\n\n2', 'a.jsonl').lineOf([1])).toBe(4);

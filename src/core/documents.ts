@@ -89,7 +89,9 @@ function jsonFault(text: string, file: string, firstLine: number): EddError | un
     throw new EddError('INVALID_JSON', `Not valid JSON: ${reason}.`, {
       file,
       line: firstLine + line,
-      hint: 'JSON takes straight double quotes, and no comments or trailing commas.',
+      hint: /^\s*```/.test(text)
+        ? 'Remove the Markdown fence around it.'
+        : 'JSON takes straight double quotes, and no comments or trailing commas.',
     });
   };
   try {
@@ -147,9 +149,11 @@ export function parseJson(text: string, file: string, firstLine = 1): Document {
 
 /** A list with a value for each line. Blank lines and lines that start with `//` or `#` hold none. */
 export function parseJsonLines(text: string, file: string): Document {
+  // A whole JSON list, saved under this extension.
+  if (/^\s*\[/.test(text)) return parseJson(text, file);
   const value: unknown[] = [];
   const lines: number[] = [];
-  text.split('\n').forEach((line, index) => {
+  text.split(/[\r\n]/).forEach((line, index) => {
     if (/^\s*($|\/\/|#)/.test(line)) return;
     value.push(parseJson(line, file, index + 1).value);
     lines.push(index + 1);

@@ -11,11 +11,13 @@ import { cannotRun, type Source } from './source.ts';
 
 type Workspace = NonNullable<ConversationCase['workspace']>;
 
-/** The folders that a fixture's path may start from, and that it may not leave. */
-function homesOf({ document, skill }: Source): string[] {
+/** The folders that a fixture may not leave, and those that its path may start from. */
+function placesOf({ document, skill }: Source): { homes: string[]; bases: string[] } {
   const folder = dirname(document.file);
-  const outer = /^(evals|tests)$/i.test(basename(folder)) ? dirname(folder) : undefined;
-  return [...new Set([skill?.path ?? outer ?? folder, folder])];
+  const outer = /^(evals|tests)$/i.test(basename(folder)) ? dirname(folder) : folder;
+  const homes = [...new Set([skill?.path ?? outer, folder])];
+  // A project's own evals/evals.json says "evals/files/...", wherever its skill is.
+  return { homes, bases: [...homes, outer] };
 }
 
 /** The files that a case starts with. A folder stands for the files in it. */
@@ -25,7 +27,7 @@ export function resolveWorkspace(
   at: KeyPath,
 ): { workspace: Workspace; unrunnable?: string } {
   if (paths.length === 0) return { workspace: { files: [] } };
-  const homes = homesOf(source);
+  const { homes, bases } = placesOf(source);
   const realHomes = homes.map(realPath);
   const files = new Map<string, string>();
   let unrunnable: string | undefined;
@@ -36,7 +38,7 @@ export function resolveWorkspace(
       invalidAt(source.document, [...at, index], `"${written}" leads outside the skill.`, {
         hint: 'Copy the file into the skill or beside the evalset, and name it by a relative path.',
       });
-    const candidates = homes.map((home) => resolve(home, path)).filter(isHome);
+    const candidates = bases.map((base) => resolve(base, path)).filter(isHome);
     if (isAbsolute(path) || candidates.length === 0) throw outside();
     const found = candidates.find((file) => existsSync(file));
     if (!found) {
@@ -49,7 +51,7 @@ export function resolveWorkspace(
       });
       return;
     }
-    const base = homes.find((home) => resolve(home, path) === found && isInside(home, found));
+    const base = bases.find((start) => resolve(start, path) === found && isInside(start, found));
     const to = base ? portablePath(base, found) : basename(found);
     if (!isFolder(found)) files.set(to, found);
     else {

@@ -15,7 +15,7 @@ export function foldQuery(query: string): string {
 function questionOf(testCase: Case): string {
   switch (testCase.type) {
     case 'trigger':
-      return `${testCase.skill ?? ''}\n${testCase.query}`;
+      return `${testCase.skill ?? ''}\n${foldQuery(testCase.query)}`;
     case 'direct':
       return JSON.stringify(testCase.input);
     case 'script':
@@ -61,7 +61,7 @@ export function refuseContradictions(entries: readonly Entry[], document: Docume
   const labelled = new Map<string, { at: Entry['at']; shouldTrigger: boolean }>();
   for (const { at, testCase } of entries) {
     if (testCase.type !== 'trigger' || testCase.unfinished) continue;
-    const key = `${testCase.skill ?? ''}\n${foldQuery(testCase.query)}`;
+    const key = questionOf(testCase);
     const first = labelled.get(key);
     if (!first) labelled.set(key, { at, shouldTrigger: testCase.shouldTrigger });
     else if (first.shouldTrigger !== testCase.shouldTrigger) {

@@ -19,15 +19,22 @@ const SKILL_KEYS = ['skill', 'skill_name', 'skillName'];
 export function skillNamedIn({ value }: Document): { key: string; name: string } | undefined {
   if (!isRecord(value)) return undefined;
   const key = SKILL_KEYS.find((candidate) => typeof value[candidate] === 'string' && value[candidate]);
-  return key === undefined ? undefined : { key, name: value[key] as string };
+  return key === undefined ? undefined : { key, name: (value[key] as string).trim() };
 }
 
 function settleSkill(source: Source, dialect: Dialect): Source['skill'] {
   const { skill: home, findSkill, root } = source.options;
   const named = skillNamedIn(source.document);
   if (!named) return home;
-  if (home && (named.name === home.name || named.name === basename(home.path))) return home;
   const other = findSkill?.(named.name);
+  const isHome = (name: string): boolean => name.toLowerCase() === named.name.toLowerCase();
+  if (
+    home &&
+    (other
+      ? other.name === home.name || named.name === basename(home.path)
+      : [home.name, basename(home.path)].some(isHome))
+  )
+    return home;
   // A skill at the project's root contains every file, so there the place says less than the name.
   if (!home || (other && home.path === root)) return other ?? { name: named.name };
   const message = `names the skill "${named.name}", but the file is among those of "${home.name}".`;
