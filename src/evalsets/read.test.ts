@@ -81,8 +81,8 @@ test('a derived id is unique, and outlives edits elsewhere and to the expectatio
 });
 
 test('a fault is found in a large file as in a small one', () => {
-  const many = Array.from({ length: 500 }, (_, n) => ({ input: { n }, expect: 'a' }));
-  expect(read(many).cases).toHaveLength(500);
+  const many = Array.from({ length: 500 }, (_, n) => ({ input: { n }, expect: { equals: 'a' } }));
+  expect(read(many).cases).toEqual(read(many.map(({ input }) => ({ input, expect: 'a' }))).cases);
   expect(refusalOf(() => read([...many, direct({ contain: 'a' })])).message).toMatch(
     /cases\[500\].*"contains"/,
   );
@@ -107,6 +107,7 @@ test.each([
   ['a misspelt check', [direct({ contians: 'a' })], /cases\[0\].expect: .*Did you mean "contains"/],
   ['a misspelt expect', [{ input: {}, expected: 'a' }], /Did you mean "expect"/],
   ['a misspelt expect that could be a label', [{ prompt: 'p', expected: 'yes' }], /Did you mean "expect"/],
+  ['a stray key beside a plain expectation', [{ ...direct('a'), stat: {} }], /Did you mean "state"/],
   ['a misspelt prompt', [{ promt: 'p', expect: 'a' }], /Did you mean "prompt"/],
   ['a misspelt label', [{ query: 'q', should_triger: true }], /Did you mean "should_trigger"/],
   ['a label as text', [{ query: 'q', should_trigger: 'no' }], /expected boolean/],

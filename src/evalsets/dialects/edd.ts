@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { KeyPath } from '../../core/documents.ts';
-import { isRecord } from '../../core/json.ts';
+import { isRecord, type JsonObject } from '../../core/json.ts';
 import { nearest } from '../../core/text.ts';
 import { invalidAt, validate } from '../../core/validate.ts';
 import type { Case, Check, ConversationCase, DirectCase, TriggerCase, Turn } from '../case.ts';
@@ -149,11 +149,28 @@ function triggerCase(value: unknown, path: KeyPath, source: Source): TriggerCase
   return labelled({ type: 'trigger', id: '', query: form.query, shouldTrigger: form.should_trigger }, form);
 }
 
+/** Very large evalsets are nearly all `{id, input, expect: "text"}`, which is read in half the time without a schema. */
+function plainCase(value: Record<string, unknown>): DirectCase | undefined {
+  const { id, input, expect } = value;
+  const hasId = typeof id === 'string' && id.trim() !== '';
+  if (typeof expect !== 'string' || !isRecord(input) || Object.keys(value).length !== (hasId ? 3 : 2))
+    return undefined;
+  return {
+    type: 'direct',
+    id: hasId ? id : '',
+    input: input as JsonObject,
+    state: {},
+    checks: [{ type: 'equals', value: expect }],
+  };
+}
+
 const READERS = { input: directCase, prompt: conversationCase, turns: conversationCase, query: triggerCase };
 const ASKING_KEYS = Object.keys(READERS) as (keyof typeof READERS)[];
 
 function readCase(value: unknown, path: KeyPath, source: Source): Case {
   if (!isRecord(value)) throw invalidAt(source.document, path, 'expected an object');
+  const plain = plainCase(value);
+  if (plain) return plain;
   // A misspelt key still picks its form, which then names the right spelling.
   const asking =
     ASKING_KEYS.find((key) => key in value) ??
