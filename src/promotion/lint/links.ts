@@ -3,34 +3,13 @@ import { join } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Problem } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
+import { proseLines } from '../../skills/prose.ts';
 import type { Skill } from '../../skills/skill.ts';
 
-const FENCE = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}(?!.*`)|~{3,})(.*)/;
-const NOT_PROSE = /\\[\\`[\]<]|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g;
 const TARGET =
   /(?:\]\(|^ {0,3}\[[^\]^]+\]:(?= *(?:<[^>]*>|\S+) *(?:["'(]|$))) *(?:<([^<>]+)>|((?:[^\s()]+|\([^\s()]*\))+))/g;
 /** Addresses, anchors and absolute paths, and the stand-ins that instructions use to show a link's shape. */
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.|path\/to\/)|[{}<>$*…]|\.{3}|^[^./]*$/i;
-
-/** The lines of a SKILL.md, with its frontmatter, code and comments blanked. */
-function proseLines(text: string): string[] {
-  let fence: string | undefined;
-  const blank = (part: string): string => part.replace(/.+/g, '');
-  const lines = text
-    .replace(/^\s*---[\s\S]*?\n---/, blank)
-    .split('\n')
-    .map((line) => {
-      const [, marks, info] = FENCE.exec(line) ?? [];
-      if (!fence && !marks) return line.replace(NOT_PROSE, ' ');
-      if (!fence) fence = marks;
-      else if (marks?.startsWith(fence) && !info?.trim()) fence = undefined;
-      return '';
-    });
-  return lines
-    .join('\n')
-    .replace(/<!--[\s\S]*?(-->|$)/g, blank)
-    .split('\n');
-}
 
 /** Links in SKILL.md to files that do not exist. An agent that follows one is stranded. */
 export function deadLinks(skill: Skill): Problem[] {
