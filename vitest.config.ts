@@ -1,7 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
 const project = (name: string, include: string[], testTimeout: number) => ({
-  test: { name, include, testTimeout, hookTimeout: testTimeout, setupFiles: ['test/support/isolate.ts'] },
+  test: {
+    name,
+    include,
+    testTimeout,
+    hookTimeout: testTimeout,
+    setupFiles: ['test/support/isolate.ts'],
+    // Built code and compiled skills run as they would for a user, not through Vite.
+    server: { deps: { external: [/[\\/](dist|\.edd)[\\/]/] } },
+  },
 });
 
 export default defineConfig({

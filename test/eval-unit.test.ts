@@ -191,6 +191,35 @@ describe('prompt cases', () => {
     expect(project.exists('ran')).toBe(false);
   });
 
+  test('have no verdict when they expect a tool that is not on offer', async () => {
+    const server = await modelServer({ respond });
+    const project = tempProject(
+      { ...upper, ...unitSet('upper', [{ ...asked, expect: { tools: [{ name: 'uper' }] } }]) },
+      server.env,
+    );
+    const { cases } = (await project.edd('eval', '--json')).json();
+    expect([cases, server.requests]).toMatchObject([
+      [{ status: 'error', reason: { hint: 'Did you mean "upper"?' } }],
+      [],
+    ]);
+  });
+
+  test('gain nothing over a baseline from merely calling the skill', async () => {
+    const server = await modelServer({
+      respond: (request) => (request.tools.length > 0 ? respond(request) : 'ABC'),
+    });
+    const { baselines } = (
+      await tempProject({ ...upper, ...unitSet('upper', [asked]) }, server.env).edd(
+        'eval',
+        '--json',
+        '--baseline',
+      )
+    ).json();
+    expect(baselines).toMatchObject([
+      { without_skill: { passed: 1 }, pass_either_way: [{ check: 'contains' }] },
+    ]);
+  });
+
   test('fail when the skill throws, however well the agent recovers', async () => {
     const server = await modelServer({ respond });
     const project = tempProject(

@@ -25,7 +25,7 @@ test.each([
   [fenced('name: pdf\ndescription: a\tb'), ['error INVALID_FRONTMATTER 3']],
   [fenced('name: pdf\ndescription: "a\nb"'), ['warning INVALID_YAML 3']],
   [fenced('name: pdf\ndescription: Reads.\nallowed-tools: [Read]'), ['error INVALID_FRONTMATTER 4']],
-  [`\uFEFF${fenced('name: pdf\ndescription: Reads.')}`, ['error INVALID_FRONTMATTER 1']],
+  [`\uFEFF${fenced('name: pdf\ndescription: Reads.')}`, ['warning BYTE_ORDER_MARK 1']],
   ['# No frontmatter', ['error INVALID_FRONTMATTER 1']],
   [new Uint8Array([0xff, 0xfe, 0x2d, 0]), ['error FILE_NOT_UTF8']],
 ])('the standard, on SKILL.md %#', (text, expected) => {

@@ -201,7 +201,10 @@ function compare(label: string, files: string[], mustPass = false): void {
   const state = new SkillsState(root);
   const differing = files.filter((file, index) => {
     const ours = lintSkills(state, [new Skill(dirname(file), state.project)])
-      .filter(({ severity, code }) => severity === 'error' && !BEYOND_THE_STANDARD.has(code))
+      .filter(
+        ({ severity, code }) =>
+          code === 'BYTE_ORDER_MARK' || (severity === 'error' && !BEYOND_THE_STANDARD.has(code)),
+      )
       .map(({ message }) => message);
     const validator = theirs[index] as string[];
     if (ours.length > 0 === validator.length > 0 && !(mustPass && ours.length > 0)) return false;

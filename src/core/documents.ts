@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { once } from './collections.ts';
 import { EddError, messageOf } from './errors.ts';
 import { readText } from './files.ts';
 import { requireLazily } from './package.ts';
@@ -22,9 +23,10 @@ const MAX_DEPTH = 100;
 const MAX_YAML_MIB = 10;
 
 const jsonc = (): typeof import('jsonc-parser') => requireLazily('jsonc-parser');
+const quickYaml = (): typeof import('js-yaml') => requireLazily('js-yaml');
 const yaml = (): typeof import('yaml') => requireLazily('yaml');
 
-function lineAt(text: string, offset: number): number {
+export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
@@ -161,6 +163,7 @@ export function parseJsonLines(text: string, file: string): Document {
   return { file, value, lineOf: ([index]) => lines[index as number] ?? 1 };
 }
 
+/** js-yaml is several times quicker. `yaml` says better what is wrong and where, and bounds what aliases expand to. */
 export function parseYaml(text: string, file: string, firstLine = 1): Document {
   if (text.length > MAX_YAML_MIB * 2 ** 20) {
     throw new EddError('TOO_LARGE', `YAML is read up to ${MAX_YAML_MIB} MiB.`, {
@@ -168,23 +171,32 @@ export function parseYaml(text: string, file: string, firstLine = 1): Document {
       hint: 'Split the file, or save it as JSON.',
     });
   }
-  const parsed = yaml().parseDocument(text, { merge: true, prettyErrors: false, logLevel: 'error' });
+  const tree = once(() => yaml().parseDocument(text, { prettyErrors: false, logLevel: 'error' }));
   const invalid = (reason: string, offset: number): EddError =>
     new EddError('INVALID_YAML', `Not valid YAML: ${reason}.`, {
       file,
       line: firstLine - 1 + lineAt(text, offset),
     });
-  const [error] = parsed.errors;
-  if (error) throw invalid(error.message, error.pos[0]);
-  const offsetOf = (path: KeyPath): number | undefined =>
-    (parsed.getIn(path, true) as import('yaml').Node | undefined)?.range?.[0];
+
+  function readCarefully(): unknown {
+    const [error] = tree().errors;
+    if (error) throw invalid(error.message, error.pos[0]);
+    try {
+      return tree().toJS();
+    } catch (cause) {
+      throw invalid(messageOf(cause), 0);
+    }
+  }
+
   let value: unknown;
   try {
-    value = parsed.toJS();
-  } catch (cause) {
-    throw invalid(messageOf(cause), 0);
+    value = quickYaml().load(text, { maxAliases: 0 });
+  } catch {
+    value = readCarefully();
   }
   if (countKeys(value) === Infinity) throw tooDeep(file, firstLine);
+  const offsetOf = (path: KeyPath): number | undefined =>
+    (tree().getIn(path, true) as import('yaml').Node | undefined)?.range?.[0];
   return { file, value, lineOf: (path) => firstLine - 1 + nearestLine(text, path, offsetOf) };
 }
 

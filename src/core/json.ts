@@ -9,3 +9,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function prettyJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
+
+/** A replacer for `JSON.stringify` that makes equal values give equal text. */
+export function sortedKeys(_key: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+}

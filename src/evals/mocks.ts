@@ -6,7 +6,7 @@ import type { JsonObject } from '../core/json.ts';
 import type { Mock } from '../evalsets/case.ts';
 
 /** The Python library calls `my-skill` as `my_skill`. */
-function sameTool(a: string, b: string): boolean {
+export function sameTool(a: string, b: string): boolean {
   return a.replaceAll('_', '-') === b.replaceAll('_', '-');
 }
 

@@ -5,6 +5,7 @@ import { locatedMessage } from '../core/places.ts';
 import type { ConversationCase, TriggerCase, UnitCase } from '../evalsets/case.ts';
 import { OFFLINE } from '../models/ids.ts';
 import type { Skill } from '../skills/skill.ts';
+import { withoutRouting } from './baseline.ts';
 import { type CaseRun, failure, noVerdict, OFFLINE_VERDICT, type Verdict } from './case-run.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Plan, PlannedCase } from './plan.ts';
@@ -47,11 +48,11 @@ export function createCaseRunner(plan: Plan, evaluator: Evaluator, settings: Run
     (await import('../scoring/keyword-screen.ts')).keywordScreen(await catalogue()),
   );
   const targetWith = memoize(async (skill: string | null) =>
-    (await import('./skill-target.ts')).skillTarget(await catalogue(), skill, runner),
+    (await import('./skill-target.ts')).skillTarget(await catalogue(), skill, runner, state.project),
   );
   const targetWithout = memoize(async (skill: string | null) => {
     const others = (await catalogue()).filter(({ name }) => name !== skill);
-    return (await import('./skill-target.ts')).skillTarget(others, null, runner);
+    return (await import('./skill-target.ts')).skillTarget(others, null, runner, state.project);
   });
 
   async function runTrigger(planned: PlannedCase<TriggerCase>, run: CaseRun): Promise<Verdict> {
@@ -93,9 +94,10 @@ export function createCaseRunner(plan: Plan, evaluator: Evaluator, settings: Run
       run,
     );
     if (!settings.baseline || skill === null) return verdict;
-    const bare = converse(testCase, await targetWithout(skill));
+    const fair = withoutRouting(testCase);
+    const bare = converse(fair, await targetWithout(skill));
     const { status, checks = [] } = await runUnitTrial(
-      testCase,
+      fair,
       bare,
       run.trial(0, { unrecorded: true }),
       grader,

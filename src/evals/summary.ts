@@ -2,15 +2,8 @@ import { groupBy } from '../core/collections.ts';
 import { hasErrors } from '../core/errors.ts';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.ts';
 import { scriptOf } from '../scoring/script.ts';
-import type {
-  BaselineResult,
-  CaseResult,
-  PlannedEvalset,
-  Routing,
-  RunFooter,
-  RunHeader,
-  RunReport,
-} from './results.ts';
+import { baselineOf } from './baseline.ts';
+import type { CaseResult, PlannedEvalset, Routing, RunFooter, RunHeader, RunReport } from './results.ts';
 import { judgeEvalset, rateOf, tally } from './verdict.ts';
 
 export function evalsetKey({ skill, evalset, kind }: Omit<PlannedEvalset, 'threshold'>): string {
@@ -39,28 +32,6 @@ function routingOf(cases: readonly CaseResult[]): Routing | undefined {
       return rate ? [{ script, ...rate }] : [];
     }),
   };
-}
-
-/** Compares the two arms over the cases that have a verdict in both. */
-function baselineOf(skill: string, cases: readonly CaseResult[]): BaselineResult[] {
-  const judged = (status: string): boolean => status === 'passed' || status === 'failed';
-  const pairs = cases.flatMap((result) =>
-    result.baseline && judged(result.status) && judged(result.baseline.status)
-      ? [{ result, bare: result.baseline }]
-      : [],
-  );
-  const withSkill = rateOf(pairs.map(({ result }) => result));
-  const withoutSkill = rateOf(pairs.map(({ bare }) => bare));
-  if (!withSkill || !withoutSkill) return [];
-  const passEitherWay = pairs.flatMap(({ result, bare }) =>
-    result.checks
-      .filter(
-        (check, index) =>
-          check.passed && bare.checks[index]?.name === check.name && bare.checks[index].passed,
-      )
-      .map((check) => ({ evalset: result.evalset, id: result.id, check: check.name })),
-  );
-  return [{ skill, with_skill: withSkill, without_skill: withoutSkill, pass_either_way: passEitherWay }];
 }
 
 function isFlaky({ trials }: CaseResult): boolean {

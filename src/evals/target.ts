@@ -10,6 +10,8 @@ export interface TurnOutcome {
   calls: { name: string; args: JsonObject; result?: string }[];
   /** What the agent said before its reply, between tool calls. */
   intermediate: string[];
+  /** The state after this turn, where the target can tell. */
+  state?: JsonObject;
 }
 
 /** All that checks and judges may look at. */

@@ -11,6 +11,9 @@ export interface Rubric {
   subject: 'response' | 'tool_use' | 'trajectory';
 }
 
+/** The id of the rubric that asks whether the skill was used at all. */
+export const SKILL_USED = 'skill';
+
 export interface JudgeOptions {
   model?: string;
   samples?: number;

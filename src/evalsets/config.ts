@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { readJson } from '../core/documents.ts';
 import type { Problem } from '../core/errors.ts';
-import { isFile } from '../core/files.ts';
+import { isFile, isFolder } from '../core/files.ts';
 import { validate } from '../core/validate.ts';
 import type { CaseKind, Metric } from './case.ts';
 import { readCriteria, unsupported } from './criteria.ts';
@@ -74,14 +74,20 @@ function sharedConfigsOf(file: string): string[] {
   return folders.flatMap((place) => SHARED_NAMES.map((name) => join(place, name)));
 }
 
+/** A folder's path starts from the file that names it. Anything else is a Hugging Face id. */
+export function locateTokenizer(name: string | undefined, from: string): string | undefined {
+  return name && (name.startsWith('.') || isFolder(resolve(from, name))) ? resolve(from, name) : name;
+}
+
 export function readConfig(evalsetFile: string, options: ReadOptions, sharesConfig = false): EvalConfig {
   const file = options.configFile
     ? resolve(options.configFile)
     : [configPathOf(evalsetFile), ...(sharesConfig ? sharedConfigsOf(evalsetFile) : [])].find(isFile);
-  if (!file) return { tokenizer: options.tokenizer, problems: [] };
+  const projectTokenizer = locateTokenizer(options.tokenizer, options.root);
+  if (!file) return { tokenizer: projectTokenizer, problems: [] };
   const document = inAnySpelling(readJson(file));
   const form = validate(EvalsetConfigForm, document);
-  const tokenizer = form.tokenizer ?? options.tokenizer;
+  const tokenizer = locateTokenizer(form.tokenizer, dirname(file)) ?? projectTokenizer;
   const criteria =
     form.criteria && readCriteria(document, form.criteria, form.custom_metrics ?? {}, tokenizer);
   const problems = criteria?.problems ?? [];

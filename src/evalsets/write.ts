@@ -2,7 +2,7 @@ import { dirname, extname, resolve } from 'node:path';
 import { parseJson, readJson } from '../core/documents.ts';
 import { EddError, toProblem } from '../core/errors.ts';
 import { isFile, writeAtomic } from '../core/files.ts';
-import { isRecord, prettyJson } from '../core/json.ts';
+import { isRecord, prettyJson, sortedKeys } from '../core/json.ts';
 import { validate } from '../core/validate.ts';
 import type { CaseKind } from './case.ts';
 import { DEFAULT_THRESHOLDS } from './config.ts';
@@ -16,12 +16,6 @@ export { configPathOf } from './config.ts';
 
 export function defaultConfig(kind: CaseKind): { threshold_accuracy: number } {
   return { threshold_accuracy: DEFAULT_THRESHOLDS[kind] };
-}
-
-function sortedKeys(_key: string, value: unknown): unknown {
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
 }
 
 /** Equal for two cases that ask the same thing, whatever they expect. */

@@ -3,7 +3,7 @@ import { locatedMessage } from '../core/places.ts';
 import { plural } from '../core/text.ts';
 import type { SkillsState } from '../skills/state.ts';
 import type { Candidate, Objection } from './candidate.ts';
-import { lintSkills } from './lint/lint.ts';
+import { lintFolders } from './lint/lint.ts';
 
 const MIN_QUERIES = 3;
 const TIER_2_UNIT_CASES = 20;
@@ -47,8 +47,10 @@ export function unmetRequirements(
   candidate: Pick<Candidate, 'skill' | 'tier' | 'cases'>,
 ): Objection[] {
   const { skill } = candidate;
-  const lint = lintSkills(state, [skill])
-    .filter(({ severity }) => severity === 'error')
+  const evalsets = new Set(candidate.cases.map(({ source }) => source));
+  const lint = [...lintFolders(state, [skill]), ...[...evalsets].flatMap(({ problems }) => problems)]
+    // Clients define fields of their own, and a skill may need them.
+    .filter(({ severity, code }) => severity === 'error' && code !== 'UNKNOWN_FIELD')
     .map((problem) => ({
       skill: skill.name,
       code: problem.code,

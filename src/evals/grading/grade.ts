@@ -35,7 +35,7 @@ function badEnd(testCase: UnitCase, { error, exitCode }: Outcome): CheckResult |
 }
 
 function stateUnknown(): never {
-  throw cannotGrade('STATE_UNKNOWN', 'The state is known only at the end of a conversation.', {
+  throw cannotGrade('STATE_UNKNOWN', "This agent's state is known only at the end of a conversation.", {
     hint: 'Move the "state" check to the last turn.',
   });
 }
@@ -63,9 +63,15 @@ function criteriaOf(testCase: UnitCase, outcome: Outcome, context: GradingContex
     for (const check of checks) {
       const name = check.type + suffix;
       if (!turn) free.push({ name, decide: () => failed('The turn was never reached.') });
-      else if (check.type === 'state' && turn !== outcome.turns.at(-1))
+      else if (check.type === 'state' && !turn.state && turn !== outcome.turns.at(-1))
         free.push({ name, decide: stateUnknown });
-      else addCheck(check, { ...outcome, output: turn.reply, turns: [turn] }, name, index);
+      else
+        addCheck(
+          check,
+          { ...outcome, output: turn.reply, state: turn.state ?? outcome.state, turns: [turn] },
+          name,
+          index,
+        );
     }
   }
   for (const metric of testCase.metrics) {

@@ -4,6 +4,7 @@ import { isRecord, type JsonObject } from '../../core/json.ts';
 import { nearest } from '../../core/text.ts';
 import { invalidAt, validate } from '../../core/validate.ts';
 import type { Case, Check, ConversationCase, DirectCase, TriggerCase, Turn } from '../case.ts';
+import { locateTokenizer } from '../config.ts';
 import { listOf } from '../fields.ts';
 import { resolveWorkspace, userFunction } from '../fixtures.ts';
 import {
@@ -40,13 +41,14 @@ function checksOf(expect: ExpectInput | undefined, source: Source, at: KeyPath, 
   if (json !== undefined) checks.push({ type: 'json', subset: json });
   if (schema) checks.push({ type: 'schema', schema });
   if (rouge) {
-    const { tokenizer } = source.config;
+    const tokenizer =
+      locateTokenizer(rouge.tokenizer, dirname(source.document.file)) ?? source.config.tokenizer;
     checks.push({
       type: 'rouge',
       threshold: DEFAULT_ROUGE_THRESHOLD,
       variant: 'rouge1',
-      tokenizer,
       ...rouge,
+      tokenizer,
     });
   }
   if (state) checks.push({ type: 'state', subset: state });

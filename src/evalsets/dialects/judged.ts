@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { renderPrompt } from '../../core/templates.ts';
 import { validate } from '../../core/validate.ts';
 import type { Check, ConversationCase, Rubric } from '../case.ts';
+import { SKILL_USED } from '../case.ts';
 import { listOf, Text } from '../fields.ts';
 import { resolveWorkspace } from '../fixtures.ts';
 import { applyMetrics } from '../metrics.ts';
@@ -47,7 +48,7 @@ function checksOf({ at, fields }: Row, claims: string[], label: Label | undefine
   }
   if (label) {
     judge(
-      'skill',
+      SKILL_USED,
       renderPrompt('skill-used', { used: label.shouldTrigger, skill: label.skill ?? source.skill?.name }),
     );
   }

@@ -1,7 +1,8 @@
 // Reads frontmatter as strictly as the standard's own validator, skills-ref, does.
 import type { Node, Pair } from 'yaml';
+import { lineAt } from '../../core/documents.ts';
 import { EddError } from '../../core/errors.ts';
-import { readBytes } from '../../core/files.ts';
+import { readText } from '../../core/files.ts';
 import { requireLazily } from '../../core/package.ts';
 
 export interface Field {
@@ -16,10 +17,6 @@ const FENCE = '---';
 /** YAML wants the later lines of a quoted value indented, but the validator does not. */
 const QUOTED_VALUE = /(?<=^[\w-]+: +)(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/gms;
 const UNPRINTABLE = /[^\t\n\x20-\x7e\x85\xa0-\ufffd\u{10000}-\u{10ffff}]/u;
-
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
-}
 
 function startOf(node: unknown): number {
   return (node as Node | null)?.range?.[0] ?? 0;
@@ -60,22 +57,15 @@ function strayTabIn(source: string, yaml: Yaml): number {
     .indexOf('\t');
 }
 
-/** Throws what the validator would stop at. */
+/** Throws what the validator would stop at, but for a byte-order mark. */
 export function readStrictFrontmatter(file: string): Map<string, Field> {
-  const text = readBytes(file).toString().replace(/\r\n?/g, '\n');
+  const text = readText(file).replace(/\r\n?/g, '\n');
   const end = text.indexOf(FENCE, FENCE.length);
   const source = text
     .slice(FENCE.length, end)
     .replace(QUOTED_VALUE, (value) => value.replaceAll('\n', '\n '));
   const refuse = (offset: number, message: string, hint: string): EddError =>
     new EddError('INVALID_FRONTMATTER', message, { file, line: lineAt(source, offset), hint });
-  if (text.startsWith('\uFEFF')) {
-    throw refuse(
-      0,
-      'A byte-order mark stands before the frontmatter.',
-      'Save the file as UTF-8 without BOM.',
-    );
-  }
   if (!text.startsWith(FENCE)) {
     throw refuse(0, 'The file does not start with frontmatter.', 'Make "---" its very first line.');
   }

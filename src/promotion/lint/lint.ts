@@ -31,9 +31,17 @@ function skillProblems(skill: Skill): Problem[] {
   });
 }
 
+/** What is wrong in these skills' own folders. It reads no evalset and no other skill but their dependencies. */
+export function lintFolders(state: SkillsState, skills: readonly Skill[]): Problem[] {
+  const inspect = memoize(inspectGenerated);
+  return [
+    ...skills.flatMap((skill) => [...skillProblems(skill), ...generatedFileProblems(skill, inspect(skill))]),
+    ...dependencyProblems(state, skills, inspect),
+  ];
+}
+
 /**
  * What is wrong with `skills`, or else with the whole project. It runs none of their code.
- * An error blocks promotion; a warning does not.
  *
  * @example
  * ```ts
@@ -46,11 +54,9 @@ function skillProblems(skill: Skill): Problem[] {
 export function lintSkills(state: SkillsState, skills?: readonly Skill[]): Problem[] {
   const linted = skills ?? state.list();
   const ofSkills = new Set(state.list().flatMap(({ problems }) => problems));
-  const inspect = memoize(inspectGenerated);
   const problems = [
     ...state.problems.filter((problem) => !ofSkills.has(problem)),
-    ...linted.flatMap((skill) => [...skillProblems(skill), ...generatedFileProblems(skill, inspect(skill))]),
-    ...dependencyProblems(state, linted, inspect),
+    ...lintFolders(state, linted),
     ...evalsetProblems(state, skills),
     ...duplicateDescriptions(state, linted),
     ...listingProblems(state),

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { lineAt } from '../../core/documents.ts';
 import type { Problem } from '../../core/errors.ts';
 import { readBytes } from '../../core/files.ts';
 import { findSecrets } from '../../core/secrets.ts';
 import { walkFiles } from '../../core/walk.ts';
 import { ownFiles } from '../../skills/fingerprint.ts';
 import type { Skill } from '../../skills/skill.ts';
-import { lineAt } from './frontmatter.ts';
 
 const MAX_SCANNED_BYTES = 16 * 2 ** 20;
 const MAX_FINDINGS_A_FILE = 20;

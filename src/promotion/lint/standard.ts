@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import { type Problem, toProblem } from '../../core/errors.ts';
+import { readBytes } from '../../core/files.ts';
 import { nearest } from '../../core/text.ts';
 import { lengthFault, nameFault, suggestName } from '../../skills/design/standard.ts';
 import type { Skill } from '../../skills/skill.ts';
 import { type Field, readStrictFrontmatter } from './frontmatter.ts';
 
-type Finding = Pick<Problem, 'code' | 'message' | 'hint' | 'line'>;
+type Finding = Pick<Problem, 'code' | 'message' | 'hint' | 'line'> & Partial<Pick<Problem, 'severity'>>;
 
 const FIELDS = ['name', 'description', 'license', 'allowed-tools', 'metadata', 'compatibility'];
 const DOCUMENT_NAMES = ['SKILL.md', 'skill.md'];
@@ -65,7 +66,17 @@ function textFindings(key: 'name' | 'description' | 'compatibility', field: Fiel
   return [{ code: 'FIELD_TOO_LONG', message: `"${key}" ${fault}.`, line, hint: 'Move detail to the body.' }];
 }
 
-/** Errors exactly where the Agent Skills validator refuses a SKILL.md. A skill with none gets a warning. */
+/** Editors add one unseen, so it changes no verdict. */
+function byteOrderMark(file: string): Finding[] {
+  if (!readBytes(file).toString().startsWith('\uFEFF')) return [];
+  const message =
+    "The file starts with a byte-order mark, which the standard's validator and some clients refuse.";
+  return [
+    { severity: 'warning', code: 'BYTE_ORDER_MARK', message, hint: 'Save it as UTF-8 without BOM.', line: 1 },
+  ];
+}
+
+/** Errors where the Agent Skills validator refuses a SKILL.md. A skill with none gets a warning. */
 export function standardProblems(skill: Skill): Problem[] {
   const file = skill.documentFile;
   if (!file) {
@@ -85,6 +96,7 @@ export function standardProblems(skill: Skill): Problem[] {
       ...textFindings('description', fields.get('description')),
       ...textFindings('compatibility', fields.get('compatibility')),
       ...unknownFields(fields),
+      ...byteOrderMark(file),
     ].map((finding) => ({ severity: 'error', ...finding, file }));
   } catch (error) {
     return [toProblem(error)];

@@ -1,7 +1,7 @@
 import { type Document, readJson } from '../../core/documents.ts';
 import { EddError } from '../../core/errors.ts';
 import { hash } from '../../core/hash.ts';
-import { isRecord } from '../../core/json.ts';
+import { isRecord, sortedKeys } from '../../core/json.ts';
 import { invalidAt, validate } from '../../core/validate.ts';
 import { DesignForm, type DesignInput } from './form.ts';
 import { type Parameter, readParameter } from './parameter.ts';
@@ -50,12 +50,10 @@ function refuseLaterForms(document: Document): void {
 
 /** Hashes the file's own values, not what edd makes of them, so that a later edd gets the same hash. */
 function hashMeaning(value: unknown): string {
-  const ordered = (_key: string, inner: unknown): unknown =>
-    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
   return hash(
     JSON.stringify(
       { ...(value as object), $schema: undefined, version: undefined, rationale: undefined },
-      ordered,
+      sortedKeys,
     ),
   );
 }

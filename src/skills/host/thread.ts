@@ -2,24 +2,16 @@ import { Worker } from 'node:worker_threads';
 import { codeOf, EddError } from '../../core/errors.ts';
 import { packagePath } from '../../core/package.ts';
 import type { Project } from '../../core/project.ts';
+import { withoutProviderKeys } from '../sandbox/environment.ts';
 import type { OpenChannel } from './protocol.ts';
 
 const MAX_HEAP_MIB = 1024;
-const PROVIDER_CREDENTIAL =
-  /^(GOOGLE|GEMINI|ANTHROPIC|OPENAI|AZURE_OPENAI)_.*(KEY|TOKEN|CREDENTIALS|HEADERS)$|^EDD_TOKEN$/i;
-
-/** A skill keeps the variables for its own services, but gets no provider's key. */
-function guestEnv({ env }: Project): Record<string, string | undefined> {
-  return Object.fromEntries(
-    Object.entries({ ...env.file, ...env.shell }).filter(([name]) => !PROVIDER_CREDENTIAL.test(name)),
-  );
-}
 
 /** Guests in worker threads: they contain a crash or a loop, but they are not a security boundary. */
 export function threadChannel(project: Project): OpenChannel {
   return ({ onMessage, onExit }) => {
     const worker = new Worker(packagePath('dist', 'guest.js'), {
-      env: guestEnv(project),
+      env: withoutProviderKeys(project),
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MIB, maxYoungGenerationSizeMb: 8 },
     });
