@@ -60,6 +60,7 @@ export interface TurnEnd {
 }
 
 const OUTCOMES: Record<string, Exclude<RunOutcome, 'success'>> = {
+  INTERRUPTED: 'cancelled',
   RUN_TIMED_OUT: 'timeout',
   CANCELLED: 'cancelled',
 };

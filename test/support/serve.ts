@@ -1,4 +1,5 @@
-import type { Files } from './project.ts';
+import { apiClient, TOKEN } from './api-client.ts';
+import type { Files, tempProject } from './project.ts';
 
 /** An `AgentExecutor` plugin. `body` is that of `execute`, where `request`, `message` and `sleep` are at hand. */
 export function executorAgent(name: string, body: string, { init = '', toml = '', tables = '' } = {}): Files {
@@ -15,4 +16,31 @@ export class Agent extends AgentExecutor {
 }
 `,
   };
+}
+
+export function memberAgent(name: string, { toml = '', tables = '' } = {}): Files {
+  return {
+    [`agents/${name}.toml`]: `[agent]\nname = "${name}"\ntype = "plain"\ninstructions = "Help."\n${toml}\n${tables}`,
+  };
+}
+
+/** Starts `edd serve` on a free port, and resolves once its agents listen. It is killed when the test ends. */
+export async function startServer(
+  project: Pick<ReturnType<typeof tempProject>, 'start'>,
+  args: string[] = [],
+  env = {},
+) {
+  const { child, output, done } = project.start(['serve', '--port', '0', ...args], {
+    EDD_TOKEN: TOKEN,
+    ...env,
+  });
+  const link = await new Promise<string>((resolve, reject) => {
+    child.stdout.on('data', () => resolve(/http\S+/.exec(output.stdout)?.[0] as string));
+    void done.then(({ text }) => reject(new Error(`edd serve ended: ${text}`)));
+  });
+  function stop(signal: NodeJS.Signals = 'SIGTERM') {
+    child.kill(signal);
+    return done;
+  }
+  return { ...apiClient(link), child, output, stop };
 }

@@ -1,0 +1,29 @@
+import { unescape as unescapeText } from 'node:querystring';
+import { Kysely, PostgresDialect, sql } from 'kysely';
+import pg from 'pg';
+import { rememberSecret } from '../../core/secrets.ts';
+import type { Db } from './schema.ts';
+
+const MIGRATION_LOCK = 0x656464;
+
+export function openPostgres(url: URL): { db: Db; pool: pg.Pool } {
+  for (const secret of [url.password, unescapeText(url.password), url.searchParams.get('password')])
+    rememberSecret(secret ?? undefined);
+  const pool = new pg.Pool({
+    connectionString: url.href,
+    application_name: 'edd',
+    max: 10,
+    keepAlive: true,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 30_000,
+    // A server that freezes inside a transaction must not hold up the others.
+    idle_in_transaction_session_timeout: 5000,
+  });
+  // A broken connection fails its query, or is replaced while idle. Neither may end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return { db: new Kysely({ dialect: new PostgresDialect({ pool }) }), pool };
+}
+
+export function lockMigrations(transaction: Db): Promise<unknown> {
+  return sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`.execute(transaction);
+}
