@@ -1,0 +1,103 @@
+import { join, resolve } from 'node:path';
+import { AGENTS_FOLDER } from '../agents/definition.ts';
+import { readJson } from '../core/documents.ts';
+import { EddError, toProblem } from '../core/errors.ts';
+import { isFile, withLock } from '../core/files.ts';
+import { isRecord } from '../core/json.ts';
+import { portablePath } from '../core/paths.ts';
+import { dataDir, type Project } from '../core/project.ts';
+import { shellQuote } from '../core/text.ts';
+import { listOf } from '../evalsets/fields.ts';
+import type { ConversationCaseInput } from '../evalsets/form.ts';
+import { saveCases } from '../evalsets/write.ts';
+import { resolveConnector } from '../runtime/connectors/connector.ts';
+import type { AgentHistory } from '../runtime/history.ts';
+import { caseFrom } from './harvest-case.ts';
+import { chooseRuns, conversationsOf, type RunSelection } from './harvest-select.ts';
+
+export interface HarvestOptions extends RunSelection {
+  project: Project;
+  agent: string;
+  /** That agent's, from `openHistory` or, inside a server, from `agentHistory`. */
+  history: AgentHistory;
+  /** The evalset to add to or create. By default agents/<agent>.evalset.json, where only a path finds it. */
+  to?: string;
+}
+
+/** Plain data, fit to send as it is. Paths start from the current folder. */
+export interface Harvest {
+  agent: string;
+  file: string;
+  /** The ids of the new cases. */
+  added: string[];
+  /** How many were left out because the file has their run, or a case that asks the same. */
+  existing: number;
+  /** Runs that no case can hold, because a message in their conversation is blank. */
+  skipped: string[];
+  /** Runs the file's cases. */
+  command: string;
+}
+
+function connectorPasswords(project: Project): string[] {
+  return Object.keys(project.config.connectors ?? {}).flatMap((name) => {
+    try {
+      return resolveConnector(project, name).password ?? [];
+    } catch (error) {
+      // Harvesting needs no connector to work. Anything but a fault in one is thrown on.
+      toProblem(error);
+      return [];
+    }
+  });
+}
+
+/** A case keeps its id through a review, whatever else the reviewer changes. */
+function idsIn(file: string): Set<unknown> {
+  const evalset = isFile(file) ? readJson(file).value : undefined;
+  return new Set(
+    listOf<unknown>(isRecord(evalset) ? evalset.cases : [])
+      .filter(isRecord)
+      .map(({ id }) => id),
+  );
+}
+
+/** Adds an agent's runs to an evalset, as cases that fail until someone has reviewed them. */
+export async function harvestRuns({
+  project,
+  agent,
+  history,
+  to,
+  ...selection
+}: HarvestOptions): Promise<Harvest> {
+  const chosen = await chooseRuns(history, selection);
+  if (chosen.length === 0) {
+    const which = selection.status ? `that ended as ${selection.status}` : 'that has ended';
+    throw new EddError('NO_RUNS', `Nothing was harvested: ${agent} has no run ${which}.`);
+  }
+  const passwords = connectorPasswords(project);
+  const cases: ConversationCaseInput[] = [];
+  const skipped: string[] = [];
+  for await (const turns of conversationsOf(history, chosen)) {
+    const form = caseFrom(turns, passwords);
+    if (form) cases.push(form);
+    else skipped.push(...turns.filter((turn) => turn.chosen).map(({ run }) => run.id));
+  }
+
+  const path = to === undefined ? join(project.root, AGENTS_FOLDER, `${agent}.evalset.json`) : resolve(to);
+  const added = await withLock(join(dataDir(project), 'harvest'), () => {
+    const taken = idsIn(path);
+    return saveCases(
+      path,
+      agent,
+      cases.filter(({ id }) => !taken.has(id)),
+    );
+  });
+  const file = portablePath(process.cwd(), path);
+  return {
+    agent,
+    file,
+    added: added.map(({ id }) => String(id)),
+    existing: cases.length - added.length,
+    skipped,
+    command: `edd eval ${shellQuote(file)} --agent ${shellQuote(agent)}`,
+  };
+}
