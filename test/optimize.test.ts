@@ -64,10 +64,11 @@ test('it learns from one split, reports on another, and writes only with --write
 });
 
 test("it may not gain at a neighbour's cost", async () => {
-  const { run } = await setUp({ rewrites: ['Any invoice or parcel.', 'An invoice.'] });
+  const { run, prompts } = await setUp({ rewrites: ['Any invoice or parcel.', 'An invoice.'] });
   const { rounds, proposed } = await run();
   expect(rounds.map(({ outcome }) => outcome)).toEqual(['takes_queries', 'kept']);
   expect(proposed).toBe('An invoice.');
+  expect(prompts()[1].match(/parcel number/g)).toHaveLength(1);
 });
 
 test("a rewrite that takes a neighbour's untouched query is not written", async () => {

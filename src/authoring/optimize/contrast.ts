@@ -20,6 +20,13 @@ export interface Contrast {
   taken: string[];
 }
 
+/** The queries that were right in `from` and are wrong in `to`. */
+export function lost(queries: readonly Query[], from: Answers, to: Answers): Query[] {
+  return queries.filter(
+    (query) => from.get(query)?.status === 'passed' && to.get(query)?.status === 'failed',
+  );
+}
+
 export function contrast(queries: readonly Query[], before: Answers, after: Answers): Contrast {
   const paired = queries.filter((query) => before.has(query) && after.has(query));
   const scores = (answers: Answers): Scores => {
@@ -28,13 +35,11 @@ export function contrast(queries: readonly Query[], before: Answers, after: Answ
     const negatives = paired.filter((query) => !isPositive(query));
     return { all: rate(paired), positives: rate(paired.filter(isPositive)), negatives: rate(negatives) };
   };
-  const lost = (from: Answers, to: Answers): Query[] =>
-    paired.filter((query) => from.get(query)?.status === 'passed' && to.get(query)?.status === 'failed');
-  const broken = lost(before, after);
+  const broken = lost(queries, before, after);
   return {
     before: scores(before),
     after: scores(after),
-    fixed: lost(after, before).length,
+    fixed: lost(queries, after, before).length,
     broken: broken.length,
     taken: broken.filter(isNeighbours).map(({ text }) => text),
   };

@@ -4,7 +4,7 @@ import { ask, type Writer } from '../ask.ts';
 import { Description } from '../description.ts';
 import type { Neighbour } from '../neighbours.ts';
 import { type Answers, type Bench, describedAs } from './bench.ts';
-import { contrast, direction } from './contrast.ts';
+import { contrast, direction, lost } from './contrast.ts';
 import { isPositive, type Query } from './queries.ts';
 
 const MAX_SHOWN = 15;
@@ -59,6 +59,7 @@ export async function searchDescriptions(
   const { writer, listing, neighbours, learn, blamed } = search;
   let best: Candidate = { description: listing.description, answers: search.baseline };
   const rounds: Round[] = [];
+  const rejected: { description: string; broke: string[] }[] = [];
   while (rounds.length < limit) {
     const { answers } = best;
     const shown = (status: string, positive: boolean): string[] =>
@@ -75,11 +76,15 @@ export async function searchDescriptions(
       wronglyTaken,
       found: shown('passed', true),
       blamed: blamed.filter((phrase) => best.description.includes(phrase)),
-      rejected: rounds.flatMap(({ description, outcome }) => (outcome === 'kept' ? [] : description)),
+      rejected,
     };
     const { description } = await ask(writer, 'description', data, Reply);
     const judged = description === best.description ? undefined : await judge(search, best, description);
     if (judged?.outcome === 'kept') best = judged;
+    else {
+      const broke = judged ? lost(learn, answers, judged.answers) : [];
+      rejected.push({ description, broke: broke.slice(0, MAX_SHOWN).map(({ text }) => text) });
+    }
     const round = { description, outcome: judged?.outcome ?? 'no_better' };
     rounds.push(round);
     search.onRound?.(round);

@@ -1,13 +1,17 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { EddError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { designedSkills, planGeneration } from '../../skills/design/generate.ts';
 import { writeFiles } from '../../skills/design/write-files.ts';
 import { SkillsState } from '../../skills/state.ts';
+import { addFromOptions, type FromFlags } from '../from-option.ts';
 import { addJsonOption } from '../options.ts';
 import { print, printJson } from '../output.ts';
 import { printWritten, shownPaths } from '../written.ts';
 
-function generate(names: string[], { force, json }: { force?: boolean; json?: boolean }): void {
+type Flags = FromFlags & { force?: boolean };
+
+function generate(names: string[], { force, json }: Flags): void {
   const skills = designedSkills(new SkillsState(), names);
   const files = Object.fromEntries(
     skills.flatMap((skill) => Object.entries(planGeneration(skill, { force }))),
@@ -19,9 +23,18 @@ function generate(names: string[], { force, json }: { force?: boolean; json?: bo
   else print(`${plural(skills.length, 'skill')} up to date.`);
 }
 
+async function action(names: string[], flags: Flags, command: Command): Promise<void> {
+  if (flags.from === undefined) return generate(names, flags);
+  const [name, ...others] = names;
+  if (name === undefined || others.length > 0) throw new EddError('USAGE', 'With --from, name one skill.');
+  await (await import('../drafting.ts')).generateFrom(name, flags.from, flags, command);
+}
+
 export function define(command: Command): void {
   command
     .argument('[skill...]', 'skills to generate (default: all that were generated before)')
     .option('--force', 'overwrite generated text even if it was edited by hand');
-  addJsonOption(command).action(generate);
+  const from = new Option('--from <change>', 'have a model make this change to the design, cases and code');
+  const yes = new Option('--yes', 'write the changes without asking');
+  addJsonOption(addFromOptions(command, from, yes)).action(action);
 }

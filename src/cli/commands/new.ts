@@ -1,17 +1,18 @@
 import { type Command, Option } from 'commander';
 import { createSkill } from '../../authoring/scaffold/create.ts';
 import { type ScaffoldRequest, SKILL_TYPES, scaffoldFor } from '../../authoring/scaffold/request.ts';
+import { EddError } from '../../core/errors.ts';
 import { LAYOUT } from '../../skills/layout.ts';
 import { SkillsState } from '../../skills/state.ts';
+import { addFromOptions, type FromFlags } from '../from-option.ts';
 import { addJsonOption, collect } from '../options.ts';
 import { printJson } from '../output.ts';
 import { printNextSteps, printWritten, shownPaths } from '../written.ts';
 
-interface NewFlags extends Pick<ScaffoldRequest, 'type' | 'description'> {
+interface NewFlags extends FromFlags, Pick<ScaffoldRequest, 'type' | 'description'> {
   param?: string[];
   design?: string;
   sideEffects: boolean;
-  json?: boolean;
 }
 
 async function scaffoldSkill(requested: string | undefined, flags: NewFlags): Promise<void> {
@@ -38,6 +39,12 @@ async function scaffoldSkill(requested: string | undefined, flags: NewFlags): Pr
   printNextSteps([...write, `Replace the "todo" cases in evalsets/${name}/, then run: edd eval ${name}`]);
 }
 
+async function action(name: string | undefined, flags: NewFlags, command: Command): Promise<void> {
+  if (flags.from === undefined) return scaffoldSkill(name, flags);
+  if (name === undefined) throw new EddError('USAGE', 'The new skill needs a name.');
+  await (await import('../drafting.ts')).newFrom(name, flags.from, flags, command);
+}
+
 export function define(command: Command): void {
   command
     .argument('[name]', 'lower-case words joined by hyphens (default: the name in --design)')
@@ -50,5 +57,6 @@ export function define(command: Command): void {
     )
     .option('--design <file>', 'start from this design.json')
     .option('--no-side-effects', 'it changes nothing, so evals may run it on what a model chose');
-  addJsonOption(command).action(scaffoldSkill);
+  const from = new Option('--from <requirement>', 'have a model write the design, the cases and the code');
+  addJsonOption(addFromOptions(command, from)).action(action);
 }
