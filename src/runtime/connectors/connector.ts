@@ -67,7 +67,7 @@ export function resolveConnector(project: Project, name: string, kind?: Connecto
   const known = Object.hasOwn(SCHEMES, scheme) ? SCHEMES[scheme] : undefined;
   const badEscape = url && /%(?![\da-f]{2})/i.test(`${url.username}:${url.password}`);
   // An @ after the host is the rest of a password that a /, ? or # cut short.
-  if (!url?.hostname || !known || badEscape || `${url.pathname}${url.hash}`.includes('@')) {
+  if (!url?.hostname || !known || badEscape || /^[^=]*@/.test(url.pathname + url.search + url.hash)) {
     const hint = `Write scheme://user:\${PASSWORD}@host:port, with one of ${Object.keys(SCHEMES).join(', ')}.`;
     throw invalid(project, name, 'url is not the address of a broker or a database', hint);
   }
