@@ -4,9 +4,9 @@ import {
   BaseMemberAgent,
   MemberAgentConfig,
   MemberAgentFactory,
+  type MemberAgentInit,
   MemberAgentLoader,
   MemberAgentLogger,
-  type MemberAgentInit,
 } from '../src/agents/public.ts';
 import { AuthenticationError } from '../src/models/failure.ts';
 import { API_KEY, type Respond } from './support/model-server/index.ts';
@@ -16,7 +16,10 @@ import { promoteAll } from './support/promoted.ts';
 
 const CLAUDE = 'anthropic:claude-sonnet-4-5';
 const agentFile = (more = '') => `[agent]\nname = "a"\ntype = "plain"\ninstructions = "Help."\n${more}`;
-const counter = functionSkill('count', 'context.state.n = (context.state.n ?? 0) + 1; return String(context.state.n);');
+const counter = functionSkill(
+  'count',
+  'context.state.n = (context.state.n ?? 0) + 1; return String(context.state.n);',
+);
 /** Calls the tool that the message names, with the arguments that follow, and repeats its result. */
 const obedient: Respond = ({ text, toolResults }) => {
   const [, name, args] = text.match(/^call (\S+) (.*)/) ?? [];
@@ -39,15 +42,26 @@ describe('the library', () => {
     return { server, project, stderr };
   }
   const create = (init: Partial<MemberAgentInit> = {}) =>
-    MemberAgentFactory.createAgent(new MemberAgentConfig({ name: 'a', type: 'plain', instructions: 'Help.', ...init }));
+    MemberAgentFactory.createAgent(
+      new MemberAgentConfig({ name: 'a', type: 'plain', instructions: 'Help.', ...init }),
+    );
 
   test('a config has its defaults and ranges, in either spelling', () => {
     const load = (more: object) =>
-      new MemberAgentLoader().loadFromDict({ agent: { name: 'a', type: 'x', instructions: { text: 'Go.' }, ...more } });
+      new MemberAgentLoader().loadFromDict({
+        agent: { name: 'a', type: 'x', instructions: { text: 'Go.' }, ...more },
+      });
     expect(load({})).toMatchObject({ maxTokens: 2048, maxRetries: 3, description: '', metadata: {} });
     expect(load({})).not.toHaveProperty('temperature');
-    expect(load({ max_tokens: 9, metadata: { a_b: 1, cD: 2 } })).toMatchObject({ maxTokens: 9, metadata: { a_b: 1, cD: 2 } });
-    for (const wrong of [{ maxTokens: 8193 }, { temperature: -1 }, { toolSettings: { webSearch: { timeout: 121 } } }])
+    expect(load({ max_tokens: 9, metadata: { a_b: 1, cD: 2 } })).toMatchObject({
+      maxTokens: 9,
+      metadata: { a_b: 1, cD: 2 },
+    });
+    for (const wrong of [
+      { maxTokens: 8193 },
+      { temperature: -1 },
+      { toolSettings: { webSearch: { timeout: 121 } } },
+    ])
       expect(() => load(wrong)).toThrow(/max_tokens|temperature|timeout/);
   });
 
@@ -56,27 +70,46 @@ describe('the library', () => {
     const agent = create({ maxTokens: 50 });
     agent.logger = new MemberAgentLogger({ enableFileLogging: true });
     const result = await agent.execute(`Use ${API_KEY}`, { city: 'Oslo' });
-    expect(result).toMatchObject({ status: 'success', content: 'Done.', usageInfo: { totalTokens: 10 }, retryCount: 0 });
-    expect(server.requests[0]).toMatchObject({ system: 'Help.', maxTokens: 50, text: expect.stringContaining('Oslo') });
+    expect(result).toMatchObject({
+      status: 'success',
+      content: 'Done.',
+      usageInfo: { totalTokens: 10 },
+      retryCount: 0,
+    });
+    expect(server.requests[0]).toMatchObject({
+      system: 'Help.',
+      maxTokens: 50,
+      text: expect.stringContaining('Oslo'),
+    });
     expect(server.requests[0].temperature).toBeUndefined();
-    expect(readFileSync(agent.logger.file as string, 'utf8')).toMatch(/Use \[redacted\].*\n.*execution_complete/);
+    expect(readFileSync(agent.logger.file as string, 'utf8')).toMatch(
+      /Use \[redacted\].*\n.*execution_complete/,
+    );
   });
 
   test.each([undefined, CLAUDE])("the provider's own tools are used on %s", async (model) => {
     const sources = [1, 2].map((n) => ({ title: `Page ${n}`, url: `https://example.com/${n}` }));
-    const { server, stderr } = await inProject(({ index }) => ({ text: 'Found.', ...(index === 0 && { sources }) }));
+    const { server, stderr } = await inProject(({ index }) => ({
+      text: 'Found.',
+      ...(index === 0 && { sources }),
+    }));
     const webSearch = { maxResults: 1, includeRawContent: true };
     const found = await create({ model, type: 'web_search', toolSettings: { webSearch } }).execute('Look.');
     expect(found.metadata.sources).toEqual(sources.slice(0, 1));
     expect(found.warningMessage).toContain('include_raw_content has no effect');
     expect(stderr.mock.calls.join()).toContain('include_raw_content');
     await create({ model, type: 'code_execution' }).execute('Add.');
-    expect(server.requests.map(({ providerTools }) => providerTools)).toEqual([['web_search'], ['code_execution']]);
+    expect(server.requests.map(({ providerTools }) => providerTools)).toEqual([
+      ['web_search'],
+      ['code_execution'],
+    ]);
   });
 
   test('an agent that cannot work is refused when it is made', async () => {
     await inProject();
-    expect(() => create({ type: 'code_execution', model: 'openai:gpt-5' })).toThrow('has no code_execution tool');
+    expect(() => create({ type: 'code_execution', model: 'openai:gpt-5' })).toThrow(
+      'has no code_execution tool',
+    );
     expect(() => create({ type: 'plane' })).toThrow('no agent type');
     vi.stubEnv('ANTHROPIC_API_KEY', '');
     expect(() => create({ model: CLAUDE })).toThrow(AuthenticationError);
@@ -99,7 +132,9 @@ describe('the library', () => {
     expect((await agent.execute(COUNT)).errorMessage).toMatch(/draft.*edd promote count/);
     await promoteAll(project.root);
     expect((await agent.execute(COUNT)).content).toBe('1');
-    await expect(create({ skills: ['count'], minTier: 2 }).initialize()).rejects.toThrow('tier 1, and min_tier is 2');
+    await expect(create({ skills: ['count'], minTier: 2 }).initialize()).rejects.toThrow(
+      'tier 1, and min_tier is 2',
+    );
     project.write(functionSkill('count', "return 'edited';"));
     expect((await agent.execute(COUNT)).content).toBe('1');
     await expect(create({ skills: ['count'] }).initialize()).rejects.toThrow('stale');
@@ -130,18 +165,27 @@ describe('the command line', () => {
       'agents/b.toml': agentFile('top_p = 0.5').replace('"a"', '"b"'),
     });
     const { agents, problems } = (await project.edd('agent', 'list', '--json')).json();
-    expect(agents).toMatchObject([{ name: 'a', ready: false }, { name: 'b', ready: true }]);
+    expect(agents).toMatchObject([
+      { name: 'a', ready: false },
+      { name: 'b', ready: true },
+    ]);
     expect(problems).toMatchObject([{ code: 'SKILL_NOT_MOUNTED' }, { code: 'SETTING_UNHONOURED' }]);
   });
 
   test('run holds a conversation on standard input, which outlasts a failed turn', async () => {
     const files = { ...counter, 'agents/a.toml': agentFile('skills = ["count"]') };
-    const { project } = await served(files, (request) => (request.text === 'bad' ? { fault: 'safety' } : obedient(request)));
+    const { project } = await served(files, (request) =>
+      request.text === 'bad' ? { fault: 'safety' } : obedient(request),
+    );
     await promoteAll(project.root);
     const { child, done } = project.start(['agent', 'run', 'a', '--json']);
     child.stdin.end(`${COUNT}\r\n\nbad\n${COUNT}`);
     const { code, json } = await done;
-    expect(json().turns).toMatchObject([{ reply: '1' }, { error: { code: 'MODEL_NO_ANSWER' } }, { reply: '2' }]);
+    expect(json().turns).toMatchObject([
+      { reply: '1' },
+      { error: { code: 'MODEL_NO_ANSWER' } },
+      { reply: '2' },
+    ]);
     expect(code).toBe(3);
   });
 
@@ -149,12 +193,21 @@ describe('the command line', () => {
     const publish = (topic: string) => `call mqtt.publish {"topic": "${topic}", "payload": "x"}`;
     const mock = { 'mqtt.publish': 'sent', mail: 'mailed' };
     const cases = [
-      { id: 'replayed', prompt: publish('alerts/a'), mock, expect: { equals: 'sent', tools: [{ name: 'mqtt.publish' }] } },
+      {
+        id: 'replayed',
+        prompt: publish('alerts/a'),
+        mock,
+        expect: { equals: 'sent', tools: [{ name: 'mqtt.publish' }] },
+      },
       { id: 'limited', prompt: publish('other'), mock, expect: { contains: 'not among the allowed' } },
       { id: 'unmocked', prompt: publish('alerts/a'), expect: 'sent' },
       { id: 'mocked', prompt: 'call mail {"text": ""}', mock, expect: 'mailed' },
       { id: 'real', prompt: COUNT, state: { n: 4 }, expect: { equals: '5', state: { n: 5 } } },
-      { id: 'read', prompt: 'call read {"skill_name": "guide", "file_path": "more.md"}', expect: { contains: 'Detail' } },
+      {
+        id: 'read',
+        prompt: 'call read {"skill_name": "guide", "file_path": "more.md"}',
+        expect: { contains: 'Detail' },
+      },
     ];
     const tools = '[[tools]]\nname = "mqtt.publish"\nconnector = "absent"\nallowed_topics = ["alerts/+"]';
     const { project, server } = await served({
@@ -166,7 +219,8 @@ describe('the command line', () => {
       'a.evalset.json': { cases },
     });
     await promoteAll(project.root);
-    const evaluate = async () => (await project.edd('eval', 'a.evalset.json', '--agent', 'a', '--json')).json();
+    const evaluate = async () =>
+      (await project.edd('eval', 'a.evalset.json', '--agent', 'a', '--json')).json();
     const statuses = (await evaluate()).cases.map(({ status }) => status);
     expect(statuses).toEqual(['passed', 'passed', 'error', 'passed', 'passed', 'passed']);
     const paid = server.requests.length;

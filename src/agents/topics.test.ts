@@ -4,12 +4,18 @@ import { filterFault, filtersOverlap } from './topics.ts';
 
 const WORDS = ['a', 'b', '', '$s'];
 const topicsOf = (depth: number): string[] =>
-  depth === 1 ? WORDS : [...WORDS, ...topicsOf(depth - 1).flatMap((rest) => WORDS.map((w) => `${w}/${rest}`))];
+  depth === 1
+    ? WORDS
+    : [...WORDS, ...topicsOf(depth - 1).flatMap((rest) => WORDS.map((w) => `${w}/${rest}`))];
 const TOPICS = topicsOf(4);
 
 function matches(filter: string, topic: string) {
   if (/^[+#]/.test(filter) && topic.startsWith('$')) return false;
-  const pattern = filter.replaceAll('$', '\\$').replaceAll('+', '[^/]*').replace('/#', '(/.*)?').replace('#', '.*');
+  const pattern = filter
+    .replaceAll('$', '\\$')
+    .replaceAll('+', '[^/]*')
+    .replace('/#', '(/.*)?')
+    .replace('#', '.*');
   return new RegExp(`^${pattern}$`).test(topic);
 }
 

@@ -13,7 +13,10 @@ const projectWith = (urls: Record<string, string>, file = {}) => ({
 test('a variable is a password of any characters, or a whole address', () => {
   const env = { PW: 'a/b@c#d%41', ALL: 'postgres://me:x%40y@localhost/db' };
   const project = projectWith({ a: `mqtts://me:\${PW}@localhost`, b: `\${ALL}` }, env);
-  expect(resolveConnector(project, 'a')).toMatchObject({ password: env.PW, address: 'mqtts://localhost:8883' });
+  expect(resolveConnector(project, 'a')).toMatchObject({
+    password: env.PW,
+    address: 'mqtts://localhost:8883',
+  });
   expect(resolveConnector(project, 'b')).toMatchObject({ kind: 'postgres', password: 'x@y' });
   expect(redact(env.PW)).toBe('[redacted]');
 });

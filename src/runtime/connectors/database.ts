@@ -51,7 +51,8 @@ export function openDatabase(connector: Connector, { maxRows, allowWrites, timeo
   async function connect(signal: AbortSignal): Promise<PoolClient> {
     pool ??= import('pg').then(({ default: pg }) => {
       const limits = { max: MAX_CONNECTIONS, connectionTimeoutMillis: timeoutMs + GRACE_MS };
-      return new pg.Pool({ ...poolConfig(connector), ...limits });
+      // Only a connection that is already closing reports to the pool.
+      return new pg.Pool({ ...poolConfig(connector), ...limits }).on('error', () => {});
     });
     const connecting = (await pool).connect();
     try {
