@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { tempProject } from '../../test/support/project.ts';
+import { toProblem } from '../core/errors.ts';
 import { packagePath } from '../core/package.ts';
 import { findAgentDefinitions, getAgentDefinition, parseAgentDefinition } from './definition.ts';
 
@@ -10,7 +11,8 @@ const triggered = (topic: string, allowed: string) =>
 function faultOf(text: string) {
   try {
     return parseAgentDefinition(text, 'a.toml');
-  } catch ({ line, message, hint = '' }: any) {
+  } catch (error) {
+    const { line, message, hint = '' } = toProblem(error);
     return `${line}: ${message} ${hint}`;
   }
 }

@@ -4,7 +4,8 @@ import { requireLazily } from '../../core/package.ts';
 
 /** Far above the longest prompt that anyone keeps in an agent's file. */
 const MAX_LENGTH = 2 ** 20;
-const STATEMENT = /^[ \t]*(\[|[\w"'. -]+=)/gm;
+/** The group is the start of a statement. The rest skips comments and long strings. */
+const STATEMENT = /^([ \t]*\[|[\w"'. \t-]+=)|#.*|"""[\s\S]*?"""|'''[\s\S]*?'''/gm;
 
 const toml = (): typeof import('smol-toml') => requireLazily('smol-toml');
 
@@ -15,12 +16,12 @@ function holds(value: unknown, path: KeyPath): boolean {
 /** The parser keeps no positions, so this finds the last statement that the value does not come before. */
 function lineOf(text: string, whole: unknown, path: KeyPath): number {
   if (!holds(whole, path)) return lineOf(text, whole, path.slice(0, -1));
-  const starts = [...text.matchAll(STATEMENT)].map(({ index }) => index);
+  const starts = [...text.matchAll(STATEMENT)].flatMap((match) => (match[1] ? match.index : []));
   const upTo = (at: number): unknown => {
     try {
       return toml().parse(text.slice(0, starts[at]));
     } catch {
-      // This line only looks like a statement: it is inside a string or a list.
+      // This line only looks like a statement: it is inside a list.
       return undefined;
     }
   };
