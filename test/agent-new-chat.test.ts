@@ -155,6 +155,15 @@ test('an edit made after a proposal was shown is not undone', async () => {
   expect((await openAgentChat(state.project, 'monitor')).proposal).toBeNull();
 });
 
+test("a password in an agent's instructions is neither sent nor lost", async () => {
+  const { server, project, say, save } = await chatWith([{ ...DESCRIBED, instructions: 'Use [redacted].' }], {
+    'agents/monitor.toml': BY_HAND.replace('daily', 'instructions = "Use correct-horse."\ndaily'),
+  });
+  await save(await say('Describe it.', 'monitor'));
+  expect(server.requests[0].text).toContain('Use [redacted].');
+  expect(project.read('agents/monitor.toml')).toContain('Use correct-horse.');
+});
+
 test('bad input asks no model', async () => {
   const { server, project, say } = await chatWith([MONITOR], {
     'agents/monitor.toml': BY_HAND,

@@ -11,6 +11,7 @@ import { readText, withLock, writeAtomic } from '../core/files.ts';
 import { hash } from '../core/hash.ts';
 import { isInside, portablePath } from '../core/paths.ts';
 import { dataDir, type Project } from '../core/project.ts';
+import { redactedJson } from '../core/redacted-json.ts';
 import type { SkillsState } from '../skills/state.ts';
 import {
   isDraftId,
@@ -22,6 +23,7 @@ import {
 } from './agent-chat-store.ts';
 import { type Ability, abilitiesOf, requireFreeName, requireStartable } from './agent-proposal-check.ts';
 import { type AgentForm, formOf, formWriter } from './agent-proposal-form.ts';
+import { type ConnectorState, projectConnectors } from './project-connectors.ts';
 
 export interface AgentProposal {
   name: string;
@@ -50,6 +52,7 @@ export interface AgentChat {
 /** A chat, with its agent's file as it is now. */
 export interface OpenChat extends StoredChat {
   id: string;
+  connectors: ConnectorState[];
   current?: { name: string; file: string; text: string; form: AgentForm };
   /** The file that a form makes, as the real parser reads it. */
   compose(form: AgentForm): { toml: string; definition: AgentDefinition };
@@ -62,7 +65,9 @@ function currentAgent(project: Project, name: string): OpenChat['current'] {
     throw new EddError('UNKNOWN_AGENT', `Only the agents in ${AGENTS_FOLDER}/ can be changed by chat.`, {
       file,
     });
-  return { name: definition.name, file, text: readText(file), form: formOf(definition) };
+  // The form is sent and stored, so it holds no key. One in the file stays there while its value is unchanged.
+  const form: AgentForm = JSON.parse(redactedJson(formOf(definition)));
+  return { name: definition.name, file, text: readText(file), form };
 }
 
 export function baseOf({ current }: Pick<OpenChat, 'current'>): string | null {
@@ -71,12 +76,14 @@ export function baseOf({ current }: Pick<OpenChat, 'current'>): string | null {
 
 /** With no id, a new chat. */
 export async function loadChat(project: Project, wanted: string | undefined): Promise<OpenChat> {
+  const connectors = projectConnectors(project);
   const current = wanted === undefined || isDraftId(wanted) ? undefined : currentAgent(project, wanted);
   const id = current?.name ?? wanted ?? newDraftId();
   const { messages, pending }: StoredChat = wanted === undefined ? { messages: [] } : readChat(project, id);
   const write = await formWriter(current);
   return {
     id,
+    connectors,
     current,
     messages,
     // A proposal that was made before the file was last edited would undo that edit.

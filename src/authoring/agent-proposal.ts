@@ -2,13 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { findAgentDefinitions } from '../agents/definition.ts';
 import { EddError, toProblem } from '../core/errors.ts';
-import type { Project } from '../core/project.ts';
 import { redact } from '../core/secrets.ts';
 import { renderPrompt } from '../core/templates.ts';
 import { truncate } from '../core/text.ts';
 import { type Models, userMessage } from '../models/model.ts';
 import { generateObject } from '../models/structured.ts';
-import { resolveConnector } from '../runtime/connectors/connector.ts';
 import type { SkillsState } from '../skills/state.ts';
 import { type AgentChat, baseOf, checkForm, loadChat, type OpenChat, viewOf } from './agent-chat.ts';
 import { writeChat } from './agent-chat-store.ts';
@@ -33,20 +31,13 @@ export interface ProposeOptions {
   signal?: AbortSignal;
 }
 
-/** Resolving a connector also makes its password known to `redact`. */
-function describeConnectors(project: Project): object[] {
-  return Object.keys(project.config.connectors ?? {}).map((name) => {
-    try {
-      return { name, kind: resolveConnector(project, name).kind };
-    } catch (error) {
-      return { name, unusable: toProblem(error).message };
-    }
-  });
-}
-
-function describeProject(state: SkillsState): object {
+function describeProject({ connectors }: OpenChat, state: SkillsState): object {
   return {
-    connectors: describeConnectors(state.project),
+    connectors: connectors.map(({ name, connector, problem }) => ({
+      name,
+      kind: connector?.kind,
+      unusable: problem?.message,
+    })),
     skills: state.mounted().map(({ name, description }) => ({
       name,
       description: truncate(description, MAX_DESCRIPTION),
@@ -90,7 +81,7 @@ export async function proposeAgent({
   requireMessage(message);
   const { project } = state;
   const chat = await loadChat(project, id);
-  const system = renderPrompt('new-agent/system', describeProject(state));
+  const system = renderPrompt('new-agent/system', describeProject(chat, state));
   const asked = redact(message.trim());
   const question = renderPrompt('new-agent/turn', {
     earlier: chat.messages.slice(-MESSAGES_SENT),

@@ -57,6 +57,15 @@ test('a secret goes from every place that repeats it', () => {
   ]);
 });
 
+test('long secrets go whole, even when they start alike or are cut short', () => {
+  const head = 'issued-by-the-same-service-';
+  const material = [
+    { secrets: [`${head}one`, `${head}two and more`] },
+    `${head}one, ${head}two and more, ${head}…`,
+  ];
+  expect(clean(material)).toEqual([{ secrets: '[redacted]' }, '[redacted], [redacted], [redacted]…']);
+});
+
 test('JSON around a secret stays JSON, however often it is encoded', () => {
   fc.assert(
     fc.property(fc.string(), fc.string(), fc.nat(3), (other, secret, encodings) => {

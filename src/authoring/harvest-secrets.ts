@@ -1,5 +1,4 @@
 // Takes credentials out of recorded text, which is about to go into a file that people commit.
-import { groupBy, memoize } from '../core/collections.ts';
 import { isRecord, type Json } from '../core/json.ts';
 import { findSecrets, isSecretName, redact } from '../core/secrets.ts';
 
@@ -7,6 +6,8 @@ export const REMOVED = '[redacted]';
 
 /** A shorter value, wherever else it stands, is more likely a word or a reading. */
 const MIN_ECHO_LENGTH = 6;
+/** This much of a secret is taken for the secret, so one that a reply cuts short goes too. */
+const HEAD_LENGTH = 24;
 /** Each level doubles the backslashes, so real data never comes near. */
 const MAX_ENCODINGS = 8;
 
@@ -139,22 +140,32 @@ function mapTexts(value: Json, change: (text: string) => string, found: Found): 
   return Object.fromEntries(entries);
 }
 
-/** Secrets are looked up by their lengths, so that time does not grow with their number. */
-function echoRemover(secrets: ReadonlySet<string>): (text: string) => string {
-  const byStart = groupBy(secrets, (secret) => secret.slice(0, MIN_ECHO_LENGTH));
-  const lengthsOf = memoize((start: string) =>
-    [...new Set(byStart.get(start)?.map(({ length }) => length))].sort((a, b) => b - a),
-  );
+/** Secrets are looked up by their first characters, so that time does not grow with their number. */
+function echoRemover(secrets: readonly string[]): (text: string) => string {
+  const starts = new Set(secrets.map((secret) => secret.slice(0, MIN_ECHO_LENGTH)));
+  const byHead = new Map(secrets.map((secret) => [secret.slice(0, HEAD_LENGTH), secret]));
+
+  function echoEnd(text: string, at: number): number | undefined {
+    for (let length = HEAD_LENGTH; length >= MIN_ECHO_LENGTH; length--) {
+      const secret = byHead.get(text.slice(at, at + length));
+      if (!secret) continue;
+      let end = at;
+      while (end < text.length && text[end] === secret[end - at]) end++;
+      // Tokens of one issuer share a head, so what follows it may be another's tail.
+      while (secret.length >= HEAD_LENGTH && /[\w.+/=-]/.test(text[end] ?? '')) end++;
+      return end;
+    }
+    return undefined;
+  }
+
   return (text) => {
     let kept = '';
     let from = 0;
-    for (let at = 0; secrets.size > 0 && at < text.length; at = Math.max(at + 1, from)) {
-      const start = text.slice(at, at + MIN_ECHO_LENGTH);
-      const length =
-        byStart.has(start) && lengthsOf(start).find((one) => secrets.has(text.slice(at, at + one)));
-      if (!length) continue;
+    for (let at = 0; starts.size > 0 && at < text.length; at = Math.max(at + 1, from)) {
+      const end = starts.has(text.slice(at, at + MIN_ECHO_LENGTH)) && echoEnd(text, at);
+      if (!end) continue;
       kept += text.slice(from, at) + REMOVED;
-      from = at + length;
+      from = end;
     }
     return kept + text.slice(from);
   };
@@ -175,6 +186,6 @@ export function secretRemover(material: Json, known: readonly string[] = []): <T
     withoutLabelled(withoutShapes(withoutColumns(redact(text), found), found), found);
   for (const secret of known) found(secret);
   mapTexts(material, recognise, found);
-  const withoutEchoes = echoRemover(new Set(secrets));
+  const withoutEchoes = echoRemover([...secrets]);
   return <T extends Json>(part: T) => mapTexts(part, (text) => withoutEchoes(recognise(text)), found) as T;
 }

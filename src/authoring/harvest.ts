@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { AGENTS_FOLDER } from '../agents/definition.ts';
 import { readJson } from '../core/documents.ts';
-import { EddError, toProblem } from '../core/errors.ts';
+import { EddError } from '../core/errors.ts';
 import { isFile, withLock } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { portablePath } from '../core/paths.ts';
@@ -10,10 +10,10 @@ import { shellQuote } from '../core/text.ts';
 import { listOf } from '../evalsets/fields.ts';
 import type { ConversationCaseInput } from '../evalsets/form.ts';
 import { saveCases } from '../evalsets/write.ts';
-import { resolveConnector } from '../runtime/connectors/connector.ts';
 import type { AgentHistory } from '../runtime/history.ts';
 import { caseFrom } from './harvest-case.ts';
 import { chooseRuns, conversationsOf, type RunSelection } from './harvest-select.ts';
+import { projectConnectors } from './project-connectors.ts';
 
 export interface HarvestOptions extends RunSelection {
   project: Project;
@@ -36,18 +36,6 @@ export interface Harvest {
   skipped: string[];
   /** Runs the file's cases. */
   command: string;
-}
-
-function connectorPasswords(project: Project): string[] {
-  return Object.keys(project.config.connectors ?? {}).flatMap((name) => {
-    try {
-      return resolveConnector(project, name).password ?? [];
-    } catch (error) {
-      // Harvesting needs no connector to work. Anything but a fault in one is thrown on.
-      toProblem(error);
-      return [];
-    }
-  });
 }
 
 /** A case keeps its id through a review, whatever else the reviewer changes. */
@@ -73,7 +61,7 @@ export async function harvestRuns({
     const which = selection.status ? `that ended as ${selection.status}` : 'that has ended';
     throw new EddError('NO_RUNS', `Nothing was harvested: ${agent} has no run ${which}.`);
   }
-  const passwords = connectorPasswords(project);
+  const passwords = projectConnectors(project).flatMap(({ connector }) => connector?.password ?? []);
   const cases: ConversationCaseInput[] = [];
   const skipped: string[] = [];
   for await (const turns of conversationsOf(history, chosen)) {
