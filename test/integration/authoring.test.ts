@@ -59,6 +59,7 @@ describe('edd new --from', () => {
       code: 0,
       stdout: expect.stringContaining('evalsets/shout/unit.evalset.json'),
     });
+    expect((await project.edd('report', '--json')).json().summary).toMatchObject({ passed: 12 });
     expect(made.stdout).not.toContain('.edd');
     expect(asked.code[1]).toContain('The output differs');
     expect(server.requests[0].system).toContain('processMessage');
@@ -205,7 +206,7 @@ describe('edd generate --from', () => {
 
     expect((await revise('--yes', '--json')).json()).toMatchObject({
       status: 'passed',
-      report: { usage: { requests: 0 } },
+      report: { usage: { requests: 0 }, evalsets: [{}, {}] },
     });
     expect(project.read('skills/shout/SKILL.md')).toMatch(/Ends with a bang.*My own prose/s);
     expect(project.readJson('evalsets/shout/unit.evalset.json').cases[0]).toEqual(OWN);

@@ -11,10 +11,11 @@ import { sandboxChannel } from '../../skills/sandbox/channel.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { placeOf, planScaffold } from '../scaffold/create.ts';
-import { atHome, draftCases } from './cases.ts';
+import { draftCases } from './cases.ts';
 import { type Addition, applyChanges, type Change, changesOf } from './changes.ts';
 import { repairCode, sourcesOf, writeCode } from './code.ts';
 import { type Brief, writeDesign } from './design.ts';
+import { atHome, journal } from './report.ts';
 import { openStage, type Stage } from './stage.ts';
 import { type TrialOptions, tryDraft } from './trial.ts';
 
@@ -95,20 +96,16 @@ async function author(
   try {
     if (existing) sourcesOf(stage);
     const { additions, ...result } = await draft(state, brief, stage, options);
-    const kept = { ...result, changes: [], written: [], draft: stage.path };
-    if (result.report.status !== 'passed') return kept;
-    const changes = changesOf(stage, name, additions);
-    const agreed = (await options.confirm?.(changes)) ?? true;
+    const passed = result.report.status === 'passed';
+    const changes = passed ? changesOf(stage, name, additions) : [];
+    const adopted = passed && ((await options.confirm?.(changes)) ?? true);
     options.signal?.throwIfAborted();
-    if (!agreed) return { ...kept, changes };
+    const report = adopted ? atHome(result.report, state.project, stage, additions) : result.report;
+    await journal(report, state.project);
+    if (!adopted) return { ...result, changes, written: [], draft: stage.path };
     const written = await applyChanges(state, changes);
     stage.remove();
-    return {
-      ...result,
-      report: atHome(result.report, state.project.root, stage, additions),
-      changes,
-      written,
-    };
+    return { ...result, report, changes, written };
   } catch (error) {
     if (stage.isEdited())
       options.onNotice?.(`Nothing was written. The draft is kept in ${formatPlace({ file: stage.path })}`);

@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import type { Problem } from '../../core/errors.ts';
-import { portablePath } from '../../core/paths.ts';
 import { plural } from '../../core/text.ts';
 import { type Plan, planEval, refuseErrors } from '../../evals/plan.ts';
-import type { RunReport } from '../../evals/results.ts';
 import type { CaseKind } from '../../evalsets/case.ts';
 import type { CaseInput } from '../../evalsets/form.ts';
 import { saveCases } from '../../evalsets/write.ts';
@@ -25,7 +23,7 @@ export interface DraftCases extends Division {
   problems: Problem[];
 }
 
-function draftedFile(stage: Stage, kind: CaseKind): string {
+export function draftedFile(stage: Stage, kind: CaseKind): string {
   return join(stage.path, 'evals', `drafted-${kind}.evalset.json`);
 }
 
@@ -60,23 +58,4 @@ export async function draftCases(
   const message = `${plural(left, 'case')} marked "todo" or "review" did not run.`;
   const problems: Problem[] = left > 0 ? [{ severity: 'warning', code: 'UNFINISHED', message }] : [];
   return { ...holdBack(finished), additions, problems };
-}
-
-/** The report with each evalset named by its place in the project, for when the draft is gone. */
-export function atHome(
-  report: RunReport,
-  root: string,
-  stage: Stage,
-  additions: readonly Addition[],
-): RunReport {
-  const homes = new Map(additions.map(({ kind, file }) => [draftedFile(stage, kind), file]));
-  const moved = <T extends { evalset: string }>(item: T): T => {
-    const file = join(root, item.evalset);
-    return {
-      ...item,
-      evalset: portablePath(root, homes.get(file) ?? file.replace(stage.path, () => stage.home)),
-    };
-  };
-  const { evalsets, cases, flaky } = report;
-  return { ...report, evalsets: evalsets.map(moved), cases: cases.map(moved), flaky: flaky.map(moved) };
 }

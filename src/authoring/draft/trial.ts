@@ -2,11 +2,9 @@
 import { join } from 'node:path';
 import { EddError } from '../../core/errors.ts';
 import { isInside, realPath } from '../../core/paths.ts';
-import { addUsage } from '../../core/usage.ts';
-import { type Plan, plannedEvalsets } from '../../evals/plan.ts';
+import type { Plan } from '../../evals/plan.ts';
 import type { CaseResult, RunReport } from '../../evals/results.ts';
 import { type RunOptions, runPlan } from '../../evals/run.ts';
-import { summarize } from '../../evals/summary.ts';
 import type { Models } from '../../models/model.ts';
 import { inspectGenerated } from '../../skills/design/drift.ts';
 import { createHost } from '../../skills/host/host.ts';
@@ -17,6 +15,7 @@ import { sandboxChannel } from '../../skills/sandbox/channel.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import type { Division } from './hold-back.ts';
+import { joinReports } from './report.ts';
 import type { Stage } from './stage.ts';
 
 export interface TrialOptions extends Pick<RunOptions, 'trials' | 'judge' | 'signal' | 'rerunFlags'> {
@@ -48,20 +47,6 @@ function calledAssets(draft: Skill, state: SkillsState): string[] {
     for (const other of names.flatMap((name) => state.find(name) ?? [])) reached.add(other);
   }
   return [...reached].slice(1).map(({ assetsDir }) => assetsDir);
-}
-
-function joined(plan: Plan, first: RunReport, second: RunReport = first): RunReport {
-  const parts = [...new Set([first, second])];
-  const header = { ...first, planned: plan.cases.length, evalsets: plannedEvalsets(plan.cases) };
-  return summarize(
-    header,
-    parts.flatMap(({ cases }) => cases),
-    {
-      duration_ms: parts.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
-      usage: parts.map(({ usage }) => usage).reduce(addUsage),
-      model_versions: [...new Set(parts.flatMap(({ model_versions }) => model_versions))],
-    },
-  );
 }
 
 /**
@@ -105,7 +90,7 @@ export async function tryDraft(
     const open = await run(shown);
     const closed = held.length > 0 ? await run(held) : undefined;
     return {
-      report: joined(plan, open, closed),
+      report: joinReports(closed ? [open, closed] : [open]),
       failures: open.cases.filter(({ status }) => status === 'failed'),
       heldFailures: closed?.summary.failed ?? 0,
     };

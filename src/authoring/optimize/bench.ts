@@ -1,9 +1,11 @@
 import type { Listing } from '../../agents/catalogue.ts';
 import { EddError } from '../../core/errors.ts';
+import { sampleOf } from '../../evals/case-run.ts';
 import type { Evaluator } from '../../evals/evaluator.ts';
 import { planOf } from '../../evals/plan.ts';
 import type { CaseResult } from '../../evals/results.ts';
 import { type RunOptions, runPlan } from '../../evals/run.ts';
+import { createRouter } from '../../evals/trigger-case.ts';
 import type { Query } from './queries.ts';
 
 /** How the model routed each query. One that got no verdict is absent, so nothing can count it as wrong. */
@@ -12,6 +14,8 @@ export type Answers = Map<Query, CaseResult>;
 /** Puts queries to the model under one catalogue after another. */
 export interface Bench {
   route(queries: readonly Query[], catalogue: readonly Listing[], round?: string): Promise<Answers>;
+  /** The queries whose first trial among this catalogue has been paid for already. */
+  cached(queries: readonly Query[], catalogue: readonly Listing[]): Query[];
   /** Every result so far that has no verdict. */
   unanswered: CaseResult[];
 }
@@ -21,6 +25,12 @@ export function createBench(evaluator: Evaluator, options: Pick<RunOptions, 'tri
   const unanswered: CaseResult[] = [];
   return {
     unanswered,
+    cached(queries, catalogue) {
+      const { request } = createRouter(catalogue);
+      return queries.filter(({ text }) =>
+        evaluator.models.isCached(request(text), { sample: sampleOf({}, 0) }),
+      );
+    },
     async route(queries, catalogue, round) {
       const answers: Answers = new Map();
       if (queries.length === 0) return answers;

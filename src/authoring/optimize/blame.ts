@@ -1,8 +1,8 @@
 // Finds the phrase of a description that takes another skill's query, by leaving out one phrase at a time.
 import type { Listing } from '../../agents/catalogue.ts';
 import { sentences } from '../../scoring/sentences.ts';
-import { type Answers, type Bench, describedAs } from './bench.ts';
-import { isPositive, type Query } from './queries.ts';
+import { type Bench, describedAs } from './bench.ts';
+import type { Suspicion } from './suspicions.ts';
 
 export interface Theft {
   query: string;
@@ -14,13 +14,6 @@ export interface Theft {
    */
   finding: 'phrase' | 'diffuse' | 'unsteady' | 'untested';
   phrase?: string;
-}
-
-/** A theft, and the catalogue in which it was seen. */
-export interface Suspicion {
-  query: Query;
-  thief: string;
-  catalogue: readonly Listing[];
 }
 
 /** Each costs a few trials for every phrase of the thief's description. */
@@ -41,14 +34,6 @@ function spansOf(whole: Span, parts: string[]): Span[] {
 
 function clauses(text: string): string[] {
   return text.split(CLAUSE_END).flatMap((clause) => (/[\p{L}\p{N}]/u.test(clause) ? clause.trim() : []));
-}
-
-/** The queries that `skill` takes from a neighbour, and those that a neighbour takes from it. */
-export function suspicions(skill: string, answers: Answers, catalogue: readonly Listing[]): Suspicion[] {
-  return [...answers].flatMap(([query, { status, selected }]) => {
-    if (status !== 'failed' || query.owner === undefined) return [];
-    return (isPositive(query) ? (selected ?? []) : [skill]).map((thief) => ({ query, thief, catalogue }));
-  });
 }
 
 async function examine(

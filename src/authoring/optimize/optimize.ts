@@ -10,12 +10,13 @@ import { planDescription, setDescription } from '../../skills/design/description
 import { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { mostAlike, neighboursOf } from '../neighbours.ts';
-import { type Answers, type Bench, createBench, describedAs, noVerdictError } from './bench.ts';
-import { blame, type Suspicion, suspicions, type Theft } from './blame.ts';
+import { type Bench, createBench, describedAs, noVerdictError } from './bench.ts';
+import { blame, type Theft } from './blame.ts';
 import { type Contrast, contrast, direction } from './contrast.ts';
 import { isNeighbours, isPositive, type Query, queriesFor } from './queries.ts';
 import { type Round, searchDescriptions } from './search.ts';
 import { SPLITS, type Split, splitQueries } from './splits.ts';
+import { findSuspicions } from './suspicions.ts';
 
 export const DEFAULT_ROUNDS = 3;
 /** Every rewrite is tried on these, so in a large catalogue they are the ones most like the skill. */
@@ -63,21 +64,6 @@ function verdictOf(report: Optimization['report']): Optimization['verdict'] {
   return (report.before.all?.of ?? 0) < MIN_REPORT_QUERIES ? 'too_few' : 'noise';
 }
 
-/** Promotion puts a skill among the mounted ones alone, where it may take a query that a draft gets otherwise. */
-async function suspectAmongMounted(
-  { state }: Evaluator,
-  bench: Bench,
-  skill: string,
-  queries: readonly Query[],
-  whole: readonly Listing[],
-): Promise<Suspicion[]> {
-  const names = new Set([skill, ...state.mounted().map(({ name }) => name)]);
-  const catalogue = whole.filter(({ name }) => names.has(name));
-  if (catalogue.length === whole.length) return [];
-  const theirs = queries.filter((query) => isNeighbours(query) && names.has(query.owner as string));
-  return suspicions(skill, await bench.route(theirs, catalogue), catalogue);
-}
-
 function scoredQueries({ description }: Listing, queries: readonly Query[]): Query[] {
   const subject = [description, ...queries.filter(isPositive).map(({ text }) => text)].join('\n');
   const near = new Set(
@@ -110,16 +96,13 @@ async function run(skill: Skill, evaluator: Evaluator, options: OptimizeOptions)
   if (listing.broken) throw listing.broken;
 
   const bench = createBench(evaluator, options);
-  const baseline: Answers = await bench.route(queries, catalogue);
+  const scored = scoredQueries(listing, queries);
+  const baseline = await bench.route(scored, catalogue);
   if (baseline.size === 0) throw noVerdictError(bench.unanswered[0] as CaseResult);
-  const unsuspected = queries.filter((query) => baseline.get(query)?.status === 'passed');
-  const suspected = [
-    ...suspicions(name, baseline, catalogue),
-    ...(await suspectAmongMounted(evaluator, bench, name, unsuspected, catalogue)),
-  ];
+  const suspected = await findSuspicions(bench, { skill: name, state, catalogue, queries, baseline });
   const thefts = await blame(bench, suspected, options.ablation === false ? 0 : undefined);
 
-  const splits = splitQueries(state.project, name, scoredQueries(listing, queries), seed);
+  const splits = splitQueries(state.project, name, scored, seed);
   const { learn, select } = splits;
   // With no positive in a split, a description that never fires would look perfect there.
   const enough = SPLITS.every((split) => splits[split].some(isPositive));
