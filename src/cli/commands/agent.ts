@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 /** Files in agent/. Each exports `define`, which adds its subcommands. */
-const PARTS = ['list', 'run', 'manage'];
+const PARTS = ['list', 'run', 'new', 'manage'];
 
 export async function define(command: Command): Promise<void> {
   const parts: { define(agent: Command): void | Promise<void> }[] = await Promise.all(
