@@ -12,6 +12,8 @@ import type { RunDetail } from '../runtime/wire.ts';
 import { REMOVED, secretRemover } from './harvest-secrets.ts';
 
 const MAX_NOTED_REPLY = 4000;
+/** These only read a skill's files, which an eval should see as they are now. */
+const READERS = [LOAD_SKILL, 'read'];
 
 /** A run that was not chosen is there only as what the model remembered. */
 export interface HarvestedTurn {
@@ -21,8 +23,10 @@ export interface HarvestedTurn {
 
 type Call = Extract<TimelineStep, { type: 'tool_result' }>;
 
-export function caseIdOf(run: Pick<RunDetail, 'id'>): string {
-  return `run-${run.id}`;
+/** Why a case cannot send this run's message again, if it cannot. */
+export function whyUnfit({ message }: RunDetail, isPlugin: boolean): string | undefined {
+  if (typeof message === 'string') return message.trim() ? undefined : 'a message is blank';
+  return isPlugin ? 'the plugin was sent JSON or an MQTT message, and a case can send only text' : undefined;
 }
 
 function callsOf({ timeline }: RunDetail): Call[] {
@@ -54,7 +58,7 @@ function expectationOf(run: RunDetail): ExpectInput | undefined {
 }
 
 function mocksOf(runs: readonly RunDetail[]): { tool: string; args?: JsonObject; result: string }[] {
-  const calls = runs.flatMap(callsOf).filter(({ name }) => name !== LOAD_SKILL);
+  const calls = runs.flatMap(callsOf).filter(({ name }) => !READERS.includes(name));
   // A call with other arguments gets its tool's first mock, which an outage's message should not be.
   const worked = calls.filter(({ ok }) => ok);
   const recovered = calls.filter(({ name, ok }) => !ok && worked.some((call) => call.name === name));
@@ -96,18 +100,17 @@ function withoutSecrets(turns: readonly HarvestedTurn[], known: readonly string[
 
 /**
  * The reply goes in the note and is never a check: a model words it anew each time, and word overlap cannot
- * tell a reply from its negation. Gives nothing if a message is blank, which a case cannot hold.
+ * tell a reply from its negation.
  */
 export function caseFrom(
   recorded: readonly HarvestedTurn[],
   secrets: readonly string[],
-): ConversationCaseInput | undefined {
+): ConversationCaseInput {
   const harvested = withoutSecrets(recorded, secrets);
   const turns = harvested.map(({ run, chosen }) => ({
     prompt: promptOf(run.message, run.topic !== null),
     expect: chosen ? expectationOf(run) : undefined,
   }));
-  if (turns.some(({ prompt }) => !prompt.trim())) return undefined;
 
   const { run: last } = recorded.at(-1) as HarvestedTurn;
   const note = [
@@ -117,7 +120,7 @@ export function caseFrom(
   ].join('\n');
   const mock = mocksOf(harvested.map(({ run }) => run));
   return {
-    id: caseIdOf(last),
+    id: `run-${last.id}`,
     review: true,
     note,
     ...(turns.length > 1 ? { turns } : turns[0]),

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import { AGENTS_FOLDER } from '../agents/definition.ts';
-import { readJson } from '../core/documents.ts';
+import { AGENTS_FOLDER, findAgentDefinitions } from '../agents/definition.ts';
+import { parseDocument } from '../core/documents.ts';
 import { EddError } from '../core/errors.ts';
-import { isFile, withLock } from '../core/files.ts';
+import { isFile, readText, withLock } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { portablePath } from '../core/paths.ts';
 import { dataDir, type Project } from '../core/project.ts';
@@ -11,7 +11,7 @@ import { listOf } from '../evalsets/fields.ts';
 import type { ConversationCaseInput } from '../evalsets/form.ts';
 import { saveCases } from '../evalsets/write.ts';
 import type { AgentHistory } from '../runtime/history.ts';
-import { caseFrom } from './harvest-case.ts';
+import { caseFrom, whyUnfit } from './harvest-case.ts';
 import { chooseRuns, conversationsOf, type RunSelection } from './harvest-select.ts';
 import { projectConnectors } from './project-connectors.ts';
 
@@ -32,15 +32,15 @@ export interface Harvest {
   added: string[];
   /** How many were left out because the file has their run, or a case that asks the same. */
   existing: number;
-  /** Runs that no case can hold, because a message in their conversation is blank. */
-  skipped: string[];
+  /** Runs that no case can repeat. */
+  skipped: { id: string; reason: string }[];
   /** Runs the file's cases. */
   command: string;
 }
 
 /** A case keeps its id through a review, whatever else the reviewer changes. */
 function idsIn(file: string): Set<unknown> {
-  const evalset = isFile(file) ? readJson(file).value : undefined;
+  const evalset = isFile(file) ? parseDocument(readText(file), file).value : undefined;
   return new Set(
     listOf<unknown>(isRecord(evalset) ? evalset.cases : [])
       .filter(isRecord)
@@ -62,12 +62,15 @@ export async function harvestRuns({
     throw new EddError('NO_RUNS', `Nothing was harvested: ${agent} has no run ${which}.`);
   }
   const passwords = projectConnectors(project).flatMap(({ connector }) => connector?.password ?? []);
+  const isPlugin = findAgentDefinitions(project).definitions.some(
+    ({ name, config }) => name === agent && config.plugin,
+  );
   const cases: ConversationCaseInput[] = [];
-  const skipped: string[] = [];
+  const skipped: Harvest['skipped'] = [];
   for await (const turns of conversationsOf(history, chosen)) {
-    const form = caseFrom(turns, passwords);
-    if (form) cases.push(form);
-    else skipped.push(...turns.filter((turn) => turn.chosen).map(({ run }) => run.id));
+    const reason = turns.map(({ run }) => whyUnfit(run, isPlugin)).find(Boolean);
+    if (reason) skipped.push(...turns.flatMap(({ run, chosen }) => (chosen ? { id: run.id, reason } : [])));
+    else cases.push(caseFrom(turns, passwords));
   }
 
   const path = to === undefined ? join(project.root, AGENTS_FOLDER, `${agent}.evalset.json`) : resolve(to);

@@ -5,7 +5,7 @@ import { loadProject } from '../../core/project.ts';
 import { plural } from '../../core/text.ts';
 import { openHistory } from '../../runtime/history.ts';
 import { addJsonOption, wholeNumber } from '../options.ts';
-import { note, print, printJson } from '../output.ts';
+import { EXIT, note, print, printJson } from '../output.ts';
 import { printNextSteps } from '../written.ts';
 
 interface Flags extends Omit<RunSelection, 'ids'> {
@@ -16,7 +16,7 @@ interface Flags extends Omit<RunSelection, 'ids'> {
 }
 
 function show({ file, added, existing, skipped, command }: Harvest): void {
-  for (const id of skipped) note(`The run ${id} was left out: a message in its conversation is blank.`);
+  for (const { id, reason } of skipped) note(`The run ${id} was left out: ${reason}.`);
   const repeats = existing > 0 ? ` It already had ${existing} of them.` : '';
   print(`Added ${plural(added.length, 'case')} to ${file}.${repeats}`);
   const review = 'Read each new case for secrets and for what it expects, then remove its "review".';
@@ -33,6 +33,7 @@ async function action(ids: string[], { agent: named, database, json, ...options 
     const harvest = await harvestRuns({ ...options, project, agent, history: history.of(agent), ids });
     if (json) printJson({ version: 1, ...harvest });
     else show(harvest);
+    if (harvest.added.length + harvest.existing === 0) process.exitCode = EXIT.incomplete;
   } finally {
     await history.close();
   }
