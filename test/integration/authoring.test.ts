@@ -140,6 +140,13 @@ describe('edd new --from', () => {
     expect(project.read('evalsets/shout/unit.evalset.json')).not.toContain('custom');
   });
 
+  test('with no sandbox to be found, it is refused before any request', async () => {
+    const { project, server } = await setUp();
+    const { done } = project.start(['new', 'shout', '--from', 'Capitals.'], { PATH: '' });
+    expect(await done).toMatchObject({ code: 3, stderr: expect.stringContaining('no sandbox') });
+    expect(server.requests).toEqual([]);
+  });
+
   test('a misrouted query is mended in the description', async () => {
     const route = ({ tools }) => (tools[0].description.includes('loudly') ? undefined : 'No skill fits.');
     const { create, project } = await setUp({
