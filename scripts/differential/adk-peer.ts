@@ -1,15 +1,13 @@
 // Runs the real ADK and edd on the agent in desk/, in a throwaway folder, against the local model server.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { readText, writeAtomic } from '../../src/core/files.ts';
 import { packagePath } from '../../src/core/package.ts';
 import type { RunReport } from '../../src/evals/results.ts';
 import { type Respond, startModelServer } from '../../test/support/model-server/index.ts';
 import type { Call } from '../../test/support/model-server/types.ts';
+import { type Cost, type Finished, failure, type Running, startCommand } from '../bench/command.ts';
 
 export const MODEL = 'gemini-3.8-flash';
 
@@ -22,7 +20,7 @@ export interface AdkCaseResult {
 
 export interface Timed<T> {
   result: T;
-  seconds: number;
+  cost: Cost;
 }
 
 export interface Peers {
@@ -44,11 +42,12 @@ export function invocation(prompt: string, reference: string, calls: Call[] = []
   };
 }
 
-/** `python` is one that has google-adk[eval]. */
+/** `python` is one that has google-adk[eval], and `node` runs edd. */
 export async function withPeers<T>(
   python: string,
   respond: Respond,
   work: (peers: Peers) => Promise<T>,
+  node = process.execPath,
 ): Promise<T> {
   const root = mkdtempSync(join(tmpdir(), 'edd-adk-'));
   const agent = join(root, 'agents', 'desk');
@@ -57,20 +56,14 @@ export async function withPeers<T>(
   const server = await startModelServer({ respond, record: false });
   // ADK sends telemetry only after consent, which a fresh home folder does not hold.
   const env = { PATH: process.env.PATH, HOME: root, USERPROFILE: root, ...server.env };
-  const children: ChildProcess[] = [];
+  const servers: Running[] = [];
   const adk = [python, '-m', 'google.adk.cli'];
 
-  async function run([command = '', ...args]: string[]): Promise<Timed<string>> {
-    const started = performance.now();
-    const child = spawn(command, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe'] });
-    const [stdout, stderr] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
-    ]);
-    if (!stdout || (child.exitCode ?? 2) > 1)
-      throw new Error(`${args.join(' ')} failed:\n${stderr}${stdout.slice(0, 3000)}`);
-    return { result: stdout, seconds: (performance.now() - started) / 1000 };
+  /** Failed cases are results too, so only an exit code above 1 is an error. */
+  async function run(command: string[]): Promise<Finished> {
+    const finished = await startCommand(command, root, env).finish();
+    if (!finished.stdout || (finished.code ?? 2) > 1) throw failure(`${command.join(' ')} failed`, finished);
+    return finished;
   }
 
   const peers: Peers = {
@@ -82,53 +75,28 @@ export async function withPeers<T>(
     async adkEval() {
       const history = join(agent, '.adk', 'eval_history');
       rmSync(history, { recursive: true, force: true });
-      const { seconds } = await run([...adk, 'eval', agent, evalset, '--config_file_path', config]);
+      const cost = await run([...adk, 'eval', agent, evalset, '--config_file_path', config]);
       const saved = readdirSync(history).map((file) => JSON.parse(readText(join(history, file))));
-      return { seconds, result: saved.flatMap((file) => file.eval_case_results) };
+      return { cost, result: saved.flatMap((file) => file.eval_case_results) };
     },
     async eddEval(...flags) {
-      const edd = [
-        process.execPath,
-        packagePath('dist', 'edd.js'),
-        'eval',
-        evalset,
-        '--config_file_path',
-        config,
-      ];
-      const { seconds, result } = await run([...edd, '--model', MODEL, '--no-cache', '--json', ...flags]);
-      return { seconds, result: JSON.parse(result) };
+      const edd = [node, packagePath('dist', 'edd.js'), 'eval', evalset, '--config_file_path', config];
+      const cost = await run([...edd, '--model', MODEL, '--no-cache', '--json', ...flags]);
+      return { cost, result: JSON.parse(cost.stdout) };
     },
-    serveAgent() {
-      const args = [
-        ...adk.slice(1),
-        'api_server',
-        '--port',
-        '0',
-        '--no-reload',
-        '--no_use_local_storage',
-        'agents',
-      ];
-      const child = spawn(python, args, { cwd: root, env, stdio: ['ignore', 'ignore', 'pipe'] });
-      children.push(child);
-      return new Promise((resolve, reject) => {
-        let log = '';
-        const listen = (chunk: Buffer): void => {
-          log += chunk;
-          const address = /running on (http:\S+) /.exec(log)?.[1];
-          if (!address) return;
-          child.stderr.off('data', listen).resume();
-          resolve(address);
-        };
-        child.stderr.on('data', listen);
-        child.on('close', () => reject(new Error(`adk api_server stopped:\n${log}`)));
-      });
+    async serveAgent() {
+      const flags = ['--port', '0', '--no-reload', '--no_use_local_storage'];
+      const agents = startCommand([...adk, 'api_server', ...flags, 'agents'], root, env);
+      servers.push(agents);
+      const [, address = ''] = await agents.until(/running on (http:\S+) /);
+      return address;
     },
   };
 
   try {
     return await work(peers);
   } finally {
-    for (const child of children) child.kill();
+    for (const each of servers) await each.finish('SIGTERM');
     await server.close();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   }
