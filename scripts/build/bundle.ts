@@ -7,6 +7,10 @@ import writeWeb from './web.ts';
 
 const { dependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
 
+/** These SDKs install over 50 MiB of types and source maps, so the package ships each as one file. */
+const VENDORED = ['@anthropic-ai/sdk', '@anthropic-ai/sdk/lib/transform-json-schema', 'openai'];
+const vendorAliases = Object.fromEntries(VENDORED.map((name) => [name, `#vendor/${name}`]));
+
 /** Zod and the small libraries under devDependencies are inlined. All others load when first used. */
 const SHARED = {
   absWorkingDir: packagePath(),
@@ -15,7 +19,8 @@ const SHARED = {
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  external: [...Object.keys(dependencies).filter((name) => name !== 'zod'), 'vitest'],
+  external: [...Object.keys(dependencies).filter((name) => name !== 'zod'), 'vitest', '#vendor/*'],
+  alias: vendorAliases,
   // Names stay, for readable stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -30,7 +35,7 @@ const MODULES = {
   ...SHARED,
   format: 'esm',
   splitting: true,
-  alias: { zod: '#zod' },
+  alias: { ...vendorAliases, zod: '#zod' },
   external: [...SHARED.external, '#zod'],
 } satisfies esbuild.BuildOptions;
 
@@ -43,6 +48,13 @@ const BUNDLES: esbuild.BuildOptions[] = [
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.url': '__filename' },
+  },
+  {
+    ...SHARED,
+    entryPoints: VENDORED.map((name) => ({ in: name, out: name })),
+    outdir: 'dist/vendor',
+    format: 'esm',
+    alias: {},
   },
   { ...SHARED, entryPoints: { zod: 'src/skills/host/guest/zod.ts' }, format: 'esm' },
   { ...MODULES, entryPoints: { guest: 'src/skills/host/guest/main.ts' }, chunkNames: 'chunks/guest-[hash]' },

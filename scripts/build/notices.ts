@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { packagePath } from '../../src/core/package.ts';
 
 /** Bundled into the web pages, which have a build of their own. */
@@ -7,12 +7,15 @@ const IN_PAGES = ['preact', '@preact/signals', '@preact/signals-core', 'diff'];
 
 /** The licences of the libraries that dist/ holds copies of. */
 export function writeNotices(inputs: readonly string[]): void {
-  const inlined = inputs.flatMap((file) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []);
-  const notices = [...new Set([...inlined, ...IN_PAGES])].sort().map((name) => {
-    const folder = resolve(packagePath('node_modules'), name);
+  const inlined = inputs.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+  const folders = [...inlined, ...IN_PAGES.map((name) => `node_modules/${name}`)].map((folder) =>
+    realpathSync(packagePath(folder)),
+  );
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (!licence) throw new Error(`${name} is bundled, but has no licence file.`);
-    return `${name}\n\n${readFileSync(join(folder, licence), 'utf8').trim()}\n`;
+    const text = licence ? readFileSync(join(folder, licence), 'utf8').trim() : `${license} licence, by ${author?.name ?? author}`;
+    return `${name}\n\n${text}\n`;
   });
   writeFileSync(packagePath('dist', 'THIRD-PARTY-LICENSES.txt'), notices.join(`\n${'-'.repeat(80)}\n\n`));
 }

@@ -125,7 +125,7 @@ export async function runPlan(
     version: 1,
     id: newRunId(),
     started_at: new Date().toISOString(),
-    model: models.id,
+    model: options.target?.model ?? models.id,
     planned: cases.length,
     evalsets: plannedEvalsets(plan.cases),
     shard,

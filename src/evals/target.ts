@@ -52,5 +52,7 @@ export interface Conversation {
 export interface Target {
   /** False for an agent that brings its own model, and so still runs when edd is `offline`. */
   usesModel: boolean;
+  /** The model that answers, where that is not the run's. */
+  model?: string;
   start(testCase: ConversationCase, context: CaseContext): Promise<Conversation>;
 }

@@ -11,14 +11,13 @@ import type { Evaluator } from '../evals/evaluator.ts';
 import { mockResult, requireMock } from '../evals/mocks.ts';
 import type { CaseContext, Conversation, Target, TurnOutcome } from '../evals/target.ts';
 import type { ConversationCase } from '../evalsets/case.ts';
+import { OFFLINE } from '../models/ids.ts';
 import { snapshotSkill } from '../skills/snapshot.ts';
 import { type GuardedTool, guardedTool } from './connectors/guarded-tools.ts';
 import { type OpenAgent, openAgent } from './open-agent.ts';
 
 export interface OpenedTarget {
   target: Target;
-  /** The id of the model that answers: the agent's own, if its file names one. */
-  model: string;
   /** Settings that this model's provider cannot honour. */
   warnings: string[];
   close(): Promise<void>;
@@ -116,9 +115,9 @@ export async function openAgentTarget(
   return {
     target: {
       usesModel: !definition.config.plugin,
+      model: models.id === OFFLINE ? undefined : models.get(definition.config.model).id,
       start: async (testCase, context) => startCase(agent, guarded, testCase, context),
     },
-    model: models.get(definition.config.model).id,
     warnings: agent.warnings,
     close: agent.close,
   };

@@ -4,7 +4,6 @@ import { type Evaluator, withEvaluator } from '../../evals/evaluator.ts';
 import { type Plan, planEval, type Selection } from '../../evals/plan.ts';
 import type { Reporter } from '../../evals/results.ts';
 import type { RunOptions } from '../../evals/run.ts';
-import type { Target } from '../../evals/target.ts';
 import { createReporters } from '../../reports/reporters.ts';
 import { SkillsState } from '../../skills/state.ts';
 import {
@@ -29,21 +28,6 @@ interface Flags
   reporter?: string[];
   config_file_path?: string;
   print_detailed_results?: boolean;
-}
-
-/** An agent behind ADK's API server may take its time: it makes model requests of its own. */
-const REMOTE_TURN_S = 300;
-
-async function openTarget(
-  { agent, timeout }: Flags,
-  evaluator: Evaluator,
-): Promise<{ target?: Target; close?(): Promise<void> }> {
-  if (agent === undefined) return {};
-  if (!/^https?:\/\//i.test(agent)) {
-    return (await import('../../runtime/agent-target.ts')).openAgentTarget(agent, evaluator);
-  }
-  const { adkTarget } = await import('../../evals/adk-target.ts');
-  return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };
 }
 
 async function action(targets: string[], flags: Flags, command: Command): Promise<void> {
@@ -72,11 +56,11 @@ async function action(targets: string[], flags: Flags, command: Command): Promis
         stdout.hasDocument = true;
       },
     });
-    const { target, close } = await openTarget(flags, evaluator);
+    const agent = flags.agent === undefined ? undefined : await (await import('../eval-agent.ts')).openTarget(flags.agent, flags, evaluator);
     try {
-      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target, reporters }));
+      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target: agent?.target, reporters }));
     } finally {
-      await close?.();
+      await agent?.close?.();
     }
   }
 
