@@ -13,6 +13,7 @@ import type { Backend } from './backend.ts';
 import { resolveConnector } from './connectors/connector.ts';
 import { toFailure } from './events.ts';
 import { HostedAgent } from './hosted-agent.ts';
+import { oneAtATime } from './one-at-a-time.ts';
 import { prepare } from './service.ts';
 import type { AgentList } from './wire.ts';
 
@@ -162,17 +163,8 @@ export async function openRoster(
   const names = definitions.map(({ name }) => name);
   for (const { file } of definitions) await host(readSource(file), names);
 
-  let changes: Promise<unknown> = Promise.resolve();
-  /** Each of these checks names and files, and then changes them. */
-  function oneAtATime<Args extends unknown[], T>(
-    work: (...args: Args) => Promise<T>,
-  ): (...args: Args) => Promise<T> {
-    return (...args) => {
-      const done = changes.then(() => work(...args));
-      changes = done.catch(() => {});
-      return done;
-    };
-  }
+  // Each change checks names and files, and then alters them.
+  const inTurn = oneAtATime();
 
   return {
     agents,
@@ -184,9 +176,9 @@ export async function openRoster(
       );
       return { agents: summaries.sort((a, b) => a.name.localeCompare(b.name)), problems };
     },
-    deploy: oneAtATime(deploy),
-    restart: oneAtATime(restart),
-    edit: oneAtATime(edit),
-    remove: oneAtATime(remove),
+    deploy: (toml, options) => inTurn(() => deploy(toml, options)),
+    restart: (name) => inTurn(() => restart(name)),
+    edit: (name, change) => inTurn(() => edit(name, change)),
+    remove: (name) => inTurn(() => remove(name)),
   };
 }

@@ -7,7 +7,7 @@ import type { AgentState, HostedAgent } from './hosted-agent.ts';
 import { type Messages, openMessages } from './messages.ts';
 import { type Exchange, localExchange, type Notice } from './queue/queue.ts';
 import { openRoster, type Roster } from './roster.ts';
-import { openStore, type Store, storeFailure } from './store/open.ts';
+import { openStore, type Store } from './store/open.ts';
 
 const TICK_MS = 1000;
 const RETENTION_TICKS = 600;
@@ -39,7 +39,7 @@ async function openExchange({ pool, close }: Store, hear: (notice: Notice) => vo
   const { pgBossExchange } = await import('./queue/pg-boss.ts');
   return pgBossExchange(pool, hear).catch(async (error: unknown) => {
     await close();
-    throw storeFailure(error);
+    throw error;
   });
 }
 
@@ -85,17 +85,21 @@ export async function openRuntime(project: Project, options: RuntimeOptions = {}
       await store.removeBefore(key, new Date(Math.max(0, Date.now() - days * 86_400_000)));
   }
 
+  function tickAgent(agent: HostedAgent): Promise<void> {
+    return agent.tick(async () => {
+      const row = (await store.agents()).find(({ key }) => key === agent.key);
+      // Another server has deleted it.
+      if (!row) agents.delete(agent.key);
+      return row?.stopped !== 0;
+    });
+  }
+
   function tick(): void {
     const { retention_days: days } = project.config;
     if (days && ticks++ % RETENTION_TICKS === 0)
       pruning = Promise.resolve(pruning).then(() => prune(days).catch(report));
     if (exchange.shared) feed.refresh();
-    // An agent that another server deleted has no row, and stays stopped.
-    const isStopped = async (key: string): Promise<boolean> =>
-      (await store.agents()).find((row) => row.key === key)?.stopped !== 0;
-    ticking ??= Promise.all(
-      [...agents.values()].map((agent) => agent.tick(() => isStopped(agent.key)).catch(report)),
-    ).then(() => {
+    ticking ??= Promise.all([...agents.values()].map((agent) => tickAgent(agent).catch(report))).then(() => {
       ticking = undefined;
     });
   }

@@ -44,3 +44,7 @@ export async function startServer(
   }
   return { ...apiClient(link), child, output, stop };
 }
+
+/** The `tables` of an agent that listens through the connector "plant". */
+export const trigger = (topic = 'sensors/+') =>
+  `[trigger]\nkind = "mqtt"\ntopic = "${topic}"\nconnector = "plant"\n`;

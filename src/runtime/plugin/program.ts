@@ -30,6 +30,8 @@ interface Resident {
   thread: PluginThread;
   /** The last run that the instance took. If the log ends with another, the instance is out of date. */
   runId: string;
+  /** That run's. Once it aborts, the instance may know what the log does not. */
+  signal: AbortSignal;
   /** Infinity during a turn. */
   idleSince: number;
 }
@@ -89,11 +91,16 @@ export async function openPluginProgram(definition: AgentDefinition, parts: Prog
     const { log, runId, triggered, signal, record } = turn;
     const { session, head } = log;
     const known = residents.get(session);
-    const fresh = !known || known.runId !== head?.run_id || !known.thread.alive || known.thread.blocked;
+    const fresh =
+      !known ||
+      known.runId !== head?.run_id ||
+      known.signal.aborted ||
+      !known.thread.alive ||
+      known.thread.blocked;
     if (fresh && known) void evict([session]);
     const thread = fresh ? freeThread() : known.thread;
     if (!thread) return sleep(100, signal).then(() => null);
-    const resident = { thread, runId, idleSince: Infinity };
+    const resident = { thread, runId, signal, idleSince: Infinity };
     residents.delete(session);
     residents.set(session, resident);
     try {

@@ -4,7 +4,9 @@ import type { Pool } from 'pg';
 import PgBoss from 'pg-boss';
 import { hash } from '../../core/hash.ts';
 import { batched } from '../batched.ts';
+import { oneAtATime } from '../one-at-a-time.ts';
 import { storeFailure } from '../store/open.ts';
+import { whileLocked } from '../store/postgres.ts';
 import { TRIGGERED_SESSION } from '../store/rows.ts';
 import { openNotices } from './notices.ts';
 import type { Claim, Exchange, Notice, Queue } from './queue.ts';
@@ -38,8 +40,14 @@ function jobId(key: string): string {
 
 export async function pgBossExchange(pool: Pool, hear: (notice: Notice) => void): Promise<Exchange> {
   const db = { executeSql: (text: string, values: unknown[]) => pool.query(text, values) };
+  const inTurn = oneAtATime();
+  // Its tables cannot be made by two servers at once.
+  const alone = <T>(work: () => Promise<T>): Promise<T> =>
+    inTurn(() => whileLocked(pool, work)).catch((error: unknown) => Promise.reject(storeFailure(error)));
   // Jobs are deleted when they finish, so of its upkeep only `expire` is needed, and sooner than it would run.
-  const boss = await new PgBoss({ db, schema: SCHEMA, supervise: false, schedule: false }).start();
+  const boss = await alone(() =>
+    new PgBoss({ db, schema: SCHEMA, supervise: false, schedule: false }).start(),
+  );
   const notices = openNotices(pool, hear);
   const held = new Set<Held>();
 
@@ -85,10 +93,10 @@ export async function pgBossExchange(pool: Pool, hear: (notice: Notice) => void)
         renewing = undefined;
       });
   }, RENEW_MS);
-  await notices.listen();
+  await notices.listen().catch(() => {});
 
   async function queue(name: string): Promise<Queue> {
-    await boss.createQueue(name);
+    await alone(() => boss.createQueue(name));
     return {
       offer: (key) =>
         insert({

@@ -30,7 +30,7 @@ export interface StoreOptions {
 interface Connection {
   db: Db;
   pool?: Pool;
-  lockMigrations?(transaction: Db): Promise<unknown>;
+  migrate(): Promise<void>;
   unlock?(): void;
 }
 
@@ -52,8 +52,9 @@ async function connect(
       const hint = 'Give postgres://user:password@host/database, or the path of a SQLite file.';
       throw new EddError('USAGE', "The database's address cannot be read.", { hint });
     }
-    const { openPostgres, lockMigrations } = await import('./postgres.ts');
-    return { ...openPostgres(new URL(database)), lockMigrations };
+    const { openPostgres, whileLocked } = await import('./postgres.ts');
+    const { db, pool } = openPostgres(new URL(database));
+    return { db, pool, migrate: () => whileLocked(pool, () => migrate(db)) };
   }
   const file = database ? resolve(database) : join(dataDir(project), 'edd.db');
   if (readOnly && !isFile(file))
@@ -64,7 +65,8 @@ async function connect(
   const { lockStore, openSqlite } = await import('./sqlite.ts');
   const unlock = readOnly ? undefined : lockStore(file);
   try {
-    return { db: openSqlite(file), unlock };
+    const db = openSqlite(file);
+    return { db, unlock, migrate: () => migrate(db) };
   } catch (error) {
     unlock?.();
     throw new DataSystemError(`The store cannot be opened: ${messageOf(error)}.`, { file, cause: error });
@@ -76,10 +78,11 @@ function rethrow(error: unknown): never {
 }
 
 export async function openStore(project: Project, options: StoreOptions = {}): Promise<Store> {
-  const { db, pool, lockMigrations, unlock } = await connect(project, options).catch(rethrow);
+  const connection = await connect(project, options).catch(rethrow);
+  const { db, pool, unlock } = connection;
   const close = (): Promise<void> => db.destroy().finally(unlock);
   try {
-    await (options.readOnly ? schemaVersion(db) : migrate(db, lockMigrations));
+    await (options.readOnly ? schemaVersion(db) : connection.migrate());
   } catch (error) {
     await close();
     rethrow(error);

@@ -1,5 +1,5 @@
 import { unescape as unescapeText } from 'node:querystring';
-import { Kysely, PostgresDialect, sql } from 'kysely';
+import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { rememberSecret } from '../../core/secrets.ts';
 import type { Db } from './schema.ts';
@@ -24,6 +24,13 @@ export function openPostgres(url: URL): { db: Db; pool: pg.Pool } {
   return { db: new Kysely({ dialect: new PostgresDialect({ pool }) }), pool };
 }
 
-export function lockMigrations(transaction: Db): Promise<unknown> {
-  return sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`.execute(transaction);
+/** Keeps other servers from making tables at the same time. The lock ends with its connection. */
+export async function whileLocked<T>(pool: pg.Pool, work: () => Promise<T>): Promise<T> {
+  const client = await pool.connect();
+  try {
+    await client.query('select pg_advisory_lock($1)', [MIGRATION_LOCK]);
+    return await work();
+  } finally {
+    client.release(true);
+  }
 }

@@ -126,10 +126,9 @@ export async function schemaVersion(db: Db): Promise<number> {
   );
 }
 
-/** All or nothing. `lock` keeps other servers out until the transaction ends. */
-export function migrate(db: Db, lock?: (transaction: Db) => Promise<unknown>): Promise<void> {
+/** All or nothing. */
+export function migrate(db: Db): Promise<void> {
   return db.transaction().execute(async (transaction) => {
-    await lock?.(transaction);
     await transaction.schema
       .createTable('edd_schema')
       .ifNotExists()

@@ -83,7 +83,9 @@ export async function openListener(
   }
 
   async function takeSeats(count: number): Promise<void> {
-    for (const claim of await queue.take(count)) await sit(claim).catch(claim.giveBack);
+    const claims = await queue.take(count);
+    const failing = (claim: Claim) => (error: unknown) => claim.giveBack().then(() => Promise.reject(error));
+    await Promise.all(claims.map((claim) => sit(claim).catch(failing(claim))));
   }
 
   await takeSeats(1);

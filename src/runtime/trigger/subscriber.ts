@@ -1,5 +1,5 @@
 // One persistent session at a broker.
-import mqtt, { type IPublishPacket } from 'mqtt';
+import mqtt, { type IClientOptions, type IPublishPacket, type MqttClient } from 'mqtt';
 import type { EddError } from '../../core/errors.ts';
 import type { Connector } from '../connectors/connector.ts';
 import { connectorFailure } from '../connectors/failure.ts';
@@ -35,6 +35,15 @@ export interface Subscriber {
   close(): Promise<void>;
 }
 
+function connect(connector: Connector, options: IClientOptions): MqttClient {
+  try {
+    return mqtt.connect({ ...mqttOptions(connector), ...options });
+  } catch (error) {
+    // A certificate or key that cannot be read.
+    throw connectorFailure(connector, 'cannot be used', error);
+  }
+}
+
 export function subscribe({
   connector,
   wanted,
@@ -43,8 +52,7 @@ export function subscribe({
   receive,
   onState,
 }: SubscriberOptions): Subscriber {
-  const client = mqtt.connect({
-    ...mqttOptions(connector),
+  const client = connect(connector, {
     clientId: wanted.client_id,
     clean: false,
     resubscribe: false,
@@ -59,8 +67,12 @@ export function subscribe({
   let resume: (() => void) | undefined;
   let retry: NodeJS.Timeout | undefined;
   let closing = false;
-  const fail = (what: string, cause?: unknown): void =>
-    void (closing || onState(connectorFailure(connector, what, cause)));
+  let failed = false;
+
+  function fail(what: string, cause?: unknown): void {
+    failed = true;
+    if (!closing) onState(connectorFailure(connector, what, cause));
+  }
 
   // The library reads no further packet, not even a ping's answer, until this calls back, and then sends
   // the acknowledgement unless it is given an error. So it calls back at once, and acknowledges by itself.
@@ -101,6 +113,7 @@ export function subscribe({
 
   function onConnect(): void {
     clearTimeout(retry);
+    failed = false;
     listen().then(
       () => onState(undefined),
       (error: unknown) => {
@@ -113,7 +126,7 @@ export function subscribe({
 
   client.on('connect', onConnect);
   client.on('error', (error) => fail('could not be reached', error));
-  client.on('offline', () => fail('is not connected'));
+  client.on('close', () => failed || fail('closed the connection'));
 
   return {
     async close() {
@@ -131,12 +144,11 @@ export function subscribe({
 /** Has the broker forget a session and the messages that it keeps for it. If it cannot, they expire. */
 export async function dropSession(connector: Connector, clientId: string): Promise<void> {
   const options = {
-    ...mqttOptions(connector),
     clientId,
     clean: true,
     reconnectPeriod: 0,
     connectTimeout: 2000,
   };
-  const client = mqtt.connect(options).on('error', () => {});
+  const client = connect(connector, options).on('error', () => {});
   await new Promise<void>((resolve) => client.once('close', resolve).once('connect', () => client.end()));
 }
