@@ -138,8 +138,9 @@ test('the theft that promotion refuses is explained, though a draft hides it fro
   expect((await run()).thefts[0]).toMatchObject({ thief: 'billing', phrase: 'weighs a parcel.' });
 });
 
-test('a cap stops it, and a description in code is refused before any request', async () => {
-  const { run, server } = await setUp({ files: functionSkill('coded', 'return "";') });
+test('a cap stops it, and a computed description is refused before any request', async () => {
+  const computed = "export const SKILL_METADATA = { name: 'coded', description: String(1) };";
+  const { run, server } = await setUp({ files: { 'skills/coded/scripts/index.ts': computed } });
   await expect(run('coded', { write: true })).rejects.toMatchObject({ code: 'DESCRIPTION_IN_CODE' });
   expect(server.requests).toEqual([]);
   await expect(run('billing', { maxRequests: 5 })).rejects.toMatchObject({ code: 'BUDGET_REACHED' });

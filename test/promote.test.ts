@@ -143,6 +143,12 @@ test('promotions at once lose neither, nor any key that edd does not know', asyn
   });
 });
 
+test("another tool's skills.json is never overwritten", async () => {
+  const { edd, project } = await setUp({ ...ready('alpha'), 'skills.json': ['theirs'] });
+  expect((await edd('promote', 'alpha', '--model', 'offline')).code).toBe(2);
+  expect([project.readJson('skills.json'), project.exists('skills_state.json')]).toEqual([['theirs'], false]);
+});
+
 test('a skill is mounted only with the skills that it calls', async () => {
   const { edd } = await setUp({
     ...ready('inner'),

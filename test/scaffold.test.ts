@@ -314,5 +314,6 @@ test('setDescription changes the description and nothing else', async () => {
   expect(read(DESIGN)).toBe(design);
   expect((await describeSkill('slugify')).metadata.description).toBe('New text.');
   expect(read('skills/guide/SKILL.md')).toBe(document('"New text."'));
-  expect(() => setDescription(skill('coded'), 'New text.')).toThrow('its own code');
+  setDescription(skill('coded'), 'Say "hi".');
+  expect(skill('coded').description).toBe('Say "hi".');
 });

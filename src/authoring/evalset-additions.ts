@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { readJson } from '../core/documents.ts';
-import { isFile, readBytes, readText, writeAtomic } from '../core/files.ts';
+import { isFile } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import type { Project } from '../core/project.ts';
 import { dialectOf } from '../evalsets/dialects/index.ts';
 import type { CaseInput } from '../evalsets/form.ts';
-import { saveCases } from '../evalsets/write.ts';
+import { withCases } from '../evalsets/write.ts';
 import type { Files } from '../skills/design/write-files.ts';
-import { makeScratch, removeScratch } from '../skills/sandbox/scratch.ts';
 
 function takesCases(file: string): boolean {
   if (!isFile(file)) return true;
@@ -23,12 +22,6 @@ export function evalsetFor(project: Project, skill: string, stem: string): strin
 
 /** The evalset with `cases` added, as text to write together with other files. Empty if none is new. */
 export function planAdditions(file: string, skill: string, cases: readonly CaseInput[]): Files {
-  const scratch = makeScratch();
-  try {
-    const copy = join(scratch, 'copy.evalset.json');
-    if (isFile(file)) writeAtomic(copy, readBytes(file), { durable: false });
-    return saveCases(copy, skill, cases).length > 0 ? { [file]: readText(copy) } : {};
-  } finally {
-    removeScratch(scratch);
-  }
+  const { text, added } = withCases(file, skill, cases);
+  return added.length > 0 ? { [file]: text } : {};
 }

@@ -78,7 +78,7 @@ export async function harvestRuns({
     const taken = idsIn(path);
     return saveCases(
       path,
-      agent,
+      undefined,
       cases.filter(({ id }) => !taken.has(id)),
     );
   });

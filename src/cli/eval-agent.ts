@@ -7,7 +7,11 @@ import { note } from './output.ts';
 const REMOTE_TURN_S = 300;
 
 /** What `--agent` names: a URL, or one of the project's agents. */
-export async function openTarget(agent: string, { model, timeout }: RunFlags, evaluator: Evaluator): Promise<{ target: Target; close?(): Promise<void> }> {
+export async function openTarget(
+  agent: string,
+  { model, timeout }: RunFlags,
+  evaluator: Evaluator,
+): Promise<{ target: Target; close?(): Promise<void> }> {
   if (/^https?:\/\//i.test(agent)) {
     const { adkTarget } = await import('../evals/adk-target.ts');
     return { target: adkTarget(agent, { timeoutMs: 1000 * (timeout ?? REMOTE_TURN_S) }) };

@@ -35,7 +35,7 @@ const Calls = z.array(
   }),
 );
 
-const Checks = z
+export const Checks = z
   .strictObject({
     equals: z.string().describe('The whole output.'),
     contains: Phrases.describe('Text that the output has.'),

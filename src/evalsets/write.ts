@@ -72,13 +72,16 @@ function readOwnForm(file: string): { cases: CaseInput[] } | undefined {
 }
 
 /**
- * Adds cases to an evalset of edd's own form, or creates it, and returns those that were new.
- * A case whose id is taken gets a number after it. Nothing is written unless all of the result is valid.
+ * The text of an evalset of edd's own form with `cases` added, and those of them that are new. The file need
+ * not exist. A case whose id is taken gets a number after it. It throws unless all of the result is valid.
  */
-export function saveCases(file: string, skill: string, cases: readonly CaseInput[]): CaseInput[] {
+export function withCases(
+  file: string,
+  skill: string | undefined,
+  cases: readonly CaseInput[],
+): { text: string; added: CaseInput[] } {
   const path = resolve(file);
   const evalset = readOwnForm(path) ?? { version: 1, skill, cases: [] };
-  if (cases.length === 0) return [];
   for (const [index, form] of cases.entries()) checkCase(form, index, path);
 
   const replaced = new Set(cases.filter((form) => !form.todo && !form.review).map(sortOf));
@@ -95,6 +98,12 @@ export function saveCases(file: string, skill: string, cases: readonly CaseInput
     ids.add(String(id));
     added.push(id === form.id ? form : { ...form, id });
   }
-  if (added.length > 0) writeAtomic(path, prettyJson({ ...evalset, cases: [...kept, ...added] }));
+  return { text: prettyJson({ ...evalset, cases: [...kept, ...added] }), added };
+}
+
+/** Writes `withCases`, and returns the cases that were new. */
+export function saveCases(file: string, skill: string | undefined, cases: readonly CaseInput[]): CaseInput[] {
+  const { text, added } = withCases(file, skill, cases);
+  if (added.length > 0) writeAtomic(file, text);
   return added;
 }

@@ -9,7 +9,7 @@ import { isInside, portablePath, realPath } from '../core/paths.ts';
 import { loadProject, type Project, STATE_FILE } from '../core/project.ts';
 import { didYouMean } from '../core/text.ts';
 import { findSkillFolders } from './discover.ts';
-import { MOUNT_FILE } from './layout.ts';
+import { readMountList, writeMountList } from './mount-list.ts';
 import { Skill } from './skill.ts';
 import { type Standing, standingOf } from './standing.ts';
 import { flattenState, readStateFile, type SkillRecord, type StateData, StateFile } from './state-file.ts';
@@ -125,7 +125,7 @@ export class SkillsState {
   }
 
   /**
-   * Changes the tier records and rewrites skills.json. `change` gets the records and the state as they are
+   * Changes the tier records and then rewrites skills.json. `change` gets the records and the state as they are
    * once no other process is writing. The state file is created if need be. Resolves to the new state.
    */
   update(
@@ -138,10 +138,13 @@ export class SkillsState {
         ? (readJson(this.file).value as Partial<StateData>)
         : current.#initialData();
       const skills = raw.skills ?? {};
+      const before = JSON.stringify(skills);
       change(skills, current);
+      // Read first, so that nothing is written if it is another tool's.
+      const mountList = JSON.stringify(skills) === before ? undefined : readMountList(this.project);
       writeAtomic(this.file, prettyJson({ version: 1, ...raw, skills }));
       const next = new SkillsState(this.project);
-      next.#writeMountFile();
+      if (mountList) writeMountList(next, mountList);
       return next;
     });
   }
@@ -157,15 +160,5 @@ export class SkillsState {
       inherits: [],
       exclude: [],
     };
-  }
-
-  #writeMountFile(): void {
-    const { root } = this.project;
-    const entries = this.mounted().map((skill) => {
-      const { tier, provisional } = this.standing(skill);
-      return { name: skill.name, path: portablePath(root, skill.path), tier, provisional };
-    });
-    const file = join(root, MOUNT_FILE);
-    if (entries.length > 0 || existsSync(file)) writeAtomic(file, prettyJson({ version: 1, entries }));
   }
 }

@@ -1,8 +1,15 @@
 import type { Node } from '@babel/types';
 import { requireLazily } from '../core/package.ts';
 
+function withoutTypes(node: Node | null | undefined): Node | null | undefined {
+  return node?.type === 'TSAsExpression' || node?.type === 'TSSatisfiesExpression'
+    ? withoutTypes(node.expression)
+    : node;
+}
+
 /** The value of an expression made only of literals; undefined where it would take running code. */
-function literalOf(node: Node | null | undefined): unknown {
+function literalOf(wrapped: Node | null | undefined): unknown {
+  const node = withoutTypes(wrapped);
   switch (node?.type) {
     case 'StringLiteral':
     case 'BooleanLiteral':
@@ -15,42 +22,43 @@ function literalOf(node: Node | null | undefined): unknown {
         ? left + right
         : undefined;
     }
-    case 'TSAsExpression':
-    case 'TSSatisfiesExpression':
-      return literalOf(node.expression);
     case 'ArrayExpression':
       return node.elements.map(literalOf);
-    case 'ObjectExpression':
-      return Object.fromEntries(
-        node.properties.flatMap((property) =>
-          property.type === 'ObjectProperty'
-            ? [
-                [
-                  property.key.type === 'Identifier' ? property.key.name : literalOf(property.key),
-                  literalOf(property.value),
-                ],
-              ]
-            : [],
-        ),
-      );
     default:
       return undefined;
   }
 }
 
-/** Reads the literal parts of `SKILL_METADATA` from an index.ts without running it. */
-export function staticMetadata(source: string): Record<string, unknown> {
+/** The expressions that an index.ts gives the fields of `SKILL_METADATA`. */
+function metadataFields(source: string): [name: string, value: Node][] {
   const { parse }: typeof import('@babel/parser') = requireLazily('@babel/parser');
   let statements: Node[];
   try {
     statements = parse(source, { sourceType: 'module', plugins: ['typescript'] }).program.body;
   } catch {
     // The compiler reports the syntax error, with its place, when the skill is used.
-    return {};
+    return [];
   }
   const declared = statements
     .map((statement) => (statement.type === 'ExportNamedDeclaration' ? statement.declaration : statement))
     .flatMap((statement) => (statement?.type === 'VariableDeclaration' ? statement.declarations : []))
     .find(({ id }) => id.type === 'Identifier' && id.name === 'SKILL_METADATA');
-  return Object(literalOf(declared?.init));
+  const metadata = withoutTypes(declared?.init);
+  return (metadata?.type === 'ObjectExpression' ? metadata.properties : []).flatMap((property) => {
+    if (property.type !== 'ObjectProperty') return [];
+    const { key, value } = property;
+    return [[key.type === 'Identifier' ? key.name : String(literalOf(key)), value] as [string, Node]];
+  });
+}
+
+/** Reads the literal parts of `SKILL_METADATA` from an index.ts without running it. */
+export function staticMetadata(source: string): Record<string, unknown> {
+  return Object.fromEntries(metadataFields(source).map(([name, value]) => [name, literalOf(value)]));
+}
+
+/** An index.ts with another description. Undefined unless the present one is spelt out there. */
+export function withDescription(source: string, description: string): string | undefined {
+  const node = new Map(metadataFields(source)).get('description');
+  if (!node || typeof literalOf(node) !== 'string') return undefined;
+  return source.slice(0, node.start ?? 0) + JSON.stringify(description) + source.slice(node.end ?? 0);
 }

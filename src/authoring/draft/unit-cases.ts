@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { DirectCase } from '../../evalsets/case.ts';
 import { Data, Text } from '../../evalsets/fields.ts';
-import { DirectCaseForm, type DirectCaseInput } from '../../evalsets/form.ts';
+import { Checks, type DirectCaseInput } from '../../evalsets/form.ts';
 import type { Design } from '../../skills/design/design.ts';
 import { ask, type Writer } from '../ask.ts';
 import type { Brief } from './design.ts';
@@ -11,7 +11,6 @@ import type { Brief } from './design.ts';
 const MIN_RESULT_CASES = { new: 6, change: 3 };
 const MAX_KNOWN_SHOWN = 30;
 
-const [, Checks] = DirectCaseForm.shape.expect.unwrap().options;
 const { equals, contains, not_contains, regex, json, state, error, rubric } = Checks.shape;
 
 /** A list of what is allowed: nothing here names a file, a module or a tokenizer to load. */

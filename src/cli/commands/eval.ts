@@ -56,9 +56,14 @@ async function action(targets: string[], flags: Flags, command: Command): Promis
         stdout.hasDocument = true;
       },
     });
-    const agent = flags.agent === undefined ? undefined : await (await import('../eval-agent.ts')).openTarget(flags.agent, flags, evaluator);
+    const agent =
+      flags.agent === undefined
+        ? undefined
+        : await (await import('../eval-agent.ts')).openTarget(flags.agent, flags, evaluator);
     try {
-      process.exitCode = exitCodeOf(await runJournalled(plan, evaluator, { ...options, target: agent?.target, reporters }));
+      process.exitCode = exitCodeOf(
+        await runJournalled(plan, evaluator, { ...options, target: agent?.target, reporters }),
+      );
     } finally {
       await agent?.close?.();
     }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { once } from '../../core/collections.ts';
 import { EddError, messageOf } from '../../core/errors.ts';
 import { realPath } from '../../core/paths.ts';
 import { loadProject, type Project } from '../../core/project.ts';
@@ -59,6 +60,20 @@ function preamble(scratch: string, links: readonly string[]): string[] {
   ].map((step) => `${step} 2>/dev/null`);
 }
 
+const NO_NETWORK = { allowedDomains: [], deniedDomains: [] };
+
+/** The manager is never initialised, so it starts no proxy: the network is cut off, not filtered. */
+const sandboxManager = once(async () => {
+  const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
+  SandboxManager.updateConfig({
+    network: NO_NETWORK,
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+    // It would search the current folder with ripgrep for files to protect, though none there is writable.
+    ripgrep: { command: '/bin/sh', args: ['-c', ':'] },
+  });
+  return SandboxManager;
+});
+
 /** Turns a shell command into a program that runs it in the sandbox. */
 export async function confine(command: string, confinement: Confinement): Promise<Launch> {
   if (process.platform === 'win32') throw noSandbox('Windows has none that edd can use.');
@@ -70,14 +85,14 @@ export async function confine(command: string, confinement: Confinement): Promis
   refusePatterns([...allowRead, ...denyRead]);
 
   const script = [...preamble(join(workspace, '.edd', 'tmp'), shown.filter(isLink)), command].join('\n');
-  const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
-  // The manager is never initialised, so it starts no proxy: the network is cut off, not filtered.
-  const wrapped = await SandboxManager.wrapWithSandbox(script, 'bash', {
-    network: { allowedDomains: [], deniedDomains: [] },
-    filesystem: { denyRead, allowRead, allowWrite: [workspace], denyWrite: SHARED_SCRATCH },
-  }).catch((error: unknown) => {
-    throw noSandbox(messageOf(error));
-  });
+  const wrapped = await (await sandboxManager())
+    .wrapWithSandbox(script, 'bash', {
+      network: NO_NETWORK,
+      filesystem: { denyRead, allowRead, allowWrite: [workspace], denyWrite: SHARED_SCRATCH },
+    })
+    .catch((error: unknown) => {
+      throw noSandbox(messageOf(error));
+    });
   const env = {
     PATH: programFolders().join(delimiter),
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
