@@ -125,3 +125,19 @@ test('a shard is not judged as if it were the whole evalset', async () => {
   const run = await project.edd('eval', '--shard', '1/2', '--json');
   expect([run.code, run.json().summary]).toMatchObject([0, { total: 5, failed: 1 }]);
 });
+
+test.each([
+  'google-gla:gemini-3.8-flash',
+  'google-vertex:gemini-3.8-flash',
+  'anthropic:claude-sonnet-4-5',
+  'openai:qwen3',
+])('the built command line reaches %s', async (model) => {
+  const server = await modelServer({ respond: routeByWord });
+  const run = await tempProject({ ...skills, ...triggerSet('alpha') }, server.env).edd(
+    'eval',
+    '--json',
+    '--model',
+    model,
+  );
+  expect(run.json()).toMatchObject({ status: 'passed', model });
+});

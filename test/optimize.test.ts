@@ -4,7 +4,7 @@ import { loadProject } from '../src/core/project.ts';
 import { SkillsState } from '../src/skills/state.ts';
 import { triggerSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
-import { functionSkill, instructionSkill, tempProject } from './support/project.ts';
+import { instructionSkill, tempProject } from './support/project.ts';
 
 /** Picks the first skill whose description has the query's first word. */
 function route({ system, text }) {

@@ -1,4 +1,4 @@
-import OpenAI from 'openai';
+import { OpenAI } from 'openai';
 import { isRecord, type JsonObject } from '../../core/json.ts';
 import { truncate } from '../../core/text.ts';
 import { noAnswer, type Tokens, unsupported } from '../failure.ts';
