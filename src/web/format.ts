@@ -1,4 +1,5 @@
 // How figures are written, in the terminal and in pages alike.
+import { memoize } from '../core/collections.ts';
 import type { Usage } from '../core/usage.ts';
 import type { CaseStatus, Rate, Tally } from '../evals/results.ts';
 
@@ -94,7 +95,18 @@ export function escapeCharacter(character: string): string {
   return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
 
+/** Making a formatter takes far longer than using one, and a list that scrolls needs many a frame. */
+const timeFormat = memoize(
+  (timeStyle: 'short' | 'medium') => new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle }),
+);
+
 /** In the reader's own time zone. */
-export function formatTime(time: string | number): string {
-  return new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+export function formatTime(time: string | number, style: 'short' | 'medium' = 'short'): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? String(time) : timeFormat(style).format(date);
+}
+
+/** To the second. */
+export function formatMoment(time: string): string {
+  return formatTime(time, 'medium');
 }

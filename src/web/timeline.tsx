@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { TimelineEvent, TimelineStep } from '../core/timeline.ts';
-import { counted, formatCost, formatDuration, formatTokens } from './format.ts';
+import { counted, formatCost, formatDuration, formatTokens, STATUS_MARKS } from './format.ts';
 import type { Tone } from './ui/badge.tsx';
 import { Field } from './ui/text.tsx';
 
@@ -62,7 +62,7 @@ function drawingOf(step: TimelineStep): Drawing {
     case 'tool_result':
       return {
         tone: step.ok ? 'passed' : 'failed',
-        summary: `${step.name}${step.ok ? '' : ' failed'}: ${step.result}`,
+        summary: `${STATUS_MARKS[step.ok ? 'passed' : 'failed']} ${step.name}${step.ok ? '' : ' failed'}: ${step.result}`,
         fields: [
           ['Arguments', pretty(step.args)],
           [step.ok ? 'Result' : 'Error', step.result],
@@ -84,7 +84,15 @@ function drawingOf(step: TimelineStep): Drawing {
   }
 }
 
-function Step({ event, start, expanded }: { event: TimelineEvent; start: number; expanded: boolean }): VNode {
+interface StepProps {
+  event: TimelineEvent;
+  start: number;
+  /** How many model calls there have been, this one included. */
+  call: number;
+  expanded: boolean;
+}
+
+function Step({ event, start, call, expanded }: StepProps): VNode {
   const [open, setOpen] = useState(expanded);
   const { tone, summary, fields } = drawingOf(event);
   return (
@@ -93,6 +101,11 @@ function Step({ event, start, expanded }: { event: TimelineEvent; start: number;
         <summary>
           <span class="step-label">{event.type.replace('_', ' ').toUpperCase()}</span>
           <span class="step-summary">{summary.slice(0, SUMMARY_CHARACTERS)}</span>
+          {event.type === 'llm_call' && (
+            <span class="badge">
+              #{call} · {formatTokens(event.usage)}
+            </span>
+          )}
           {'duration_ms' in event && <span class="badge">{formatDuration(event.duration_ms)}</span>}
           <span class="step-time">+{((event.at - start) / 1000).toFixed(2)} s</span>
         </summary>
@@ -112,6 +125,7 @@ function Step({ event, start, expanded }: { event: TimelineEvent; start: number;
 export function Timeline({ events }: { events: readonly TimelineEvent[] }): VNode {
   const [expanded, setExpanded] = useState(false);
   const [shown, setShown] = useState(PAGE_STEPS);
+  let calls = 0;
   return (
     <section class="section timeline">
       <div class="section-head">
@@ -122,7 +136,13 @@ export function Timeline({ events }: { events: readonly TimelineEvent[] }): VNod
       </div>
       <ol key={expanded} class="card">
         {events.slice(0, shown).map((event, index) => (
-          <Step key={index} event={event} start={events[0]?.at ?? 0} expanded={expanded} />
+          <Step
+            key={index}
+            event={event}
+            start={events[0]?.at ?? 0}
+            call={event.type === 'llm_call' ? ++calls : calls}
+            expanded={expanded}
+          />
         ))}
       </ol>
       {events.length > shown && (

@@ -81,6 +81,10 @@ export function verdictReason(report: RunReport): string {
 
 const RANKS: Record<CaseStatus, number> = { failed: 0, error: 1, skipped: 2, passed: 3 };
 
+export function byStatus(a: { status: CaseStatus }, b: { status: CaseStatus }): number {
+  return RANKS[a.status] - RANKS[b.status];
+}
+
 export function worstFirst<T extends { status: CaseStatus }>(items: readonly T[]): T[] {
-  return items.toSorted((a, b) => RANKS[a.status] - RANKS[b.status]);
+  return items.toSorted(byStatus);
 }

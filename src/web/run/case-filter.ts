@@ -1,4 +1,5 @@
 import type { CaseResult } from '../../evals/results.ts';
+import { fold, wordsOf } from '../search.ts';
 import type { Params } from '../ui/router.ts';
 import { type CaseRef, isFlaky, NO_SKILL } from '../wording.ts';
 
@@ -10,7 +11,6 @@ export function caseParam({ skill, evalset, id }: CaseRef): string {
 }
 
 const haystacks = new WeakMap<CaseResult, string>();
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 function haystackOf(result: CaseResult): string {
   let haystack = haystacks.get(result);
@@ -23,9 +23,9 @@ function haystackOf(result: CaseResult): string {
   return haystack;
 }
 
-/** Every word of the query must occur, in any letter case or width. */
-export function searchFor(query = ''): (result: CaseResult) => boolean {
-  const words = fold(query).split(/\s+/).filter(Boolean);
+/** Like `matcher`, but each case's text is folded only once. */
+export function searchFor(query?: string): (result: CaseResult) => boolean {
+  const words = wordsOf(query);
   return (result) => words.every((word) => haystackOf(result).includes(word));
 }
 

@@ -7,6 +7,7 @@ import type { CaseRef } from '../wording.ts';
 import { caseParam } from './case-filter.ts';
 
 const ROW_HEIGHT = 54;
+const NOT_FILTERS = ['tab', 'case', 'open', 'before'];
 
 interface CaseListProps<T> {
   items: readonly T[];
@@ -25,7 +26,7 @@ export function CaseList<T extends CaseRef>({ items, toolbar, empty, row, detail
     [items, params.case],
   );
   const current = items[Math.max(0, named)];
-  const filtered = Object.keys(params).some((name) => name !== 'tab' && name !== 'case');
+  const filtered = Object.keys(params).some((name) => !NOT_FILTERS.includes(name));
   const list = current ? (
     <VirtualList
       label="Cases"
@@ -39,7 +40,7 @@ export function CaseList<T extends CaseRef>({ items, toolbar, empty, row, detail
     </VirtualList>
   ) : (
     <Empty title={filtered ? 'No case matches' : empty}>
-      {filtered && <a href={hrefHere({})}>Clear the filters</a>}
+      {filtered && <a href={hrefHere({ before: params.before })}>Clear the filters</a>}
     </Empty>
   );
   return (

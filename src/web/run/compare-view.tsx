@@ -10,7 +10,7 @@ import { Chips, SearchBox } from '../ui/filters.tsx';
 import { Verdict } from '../ui/layout.tsx';
 import { route } from '../ui/router.ts';
 import { DifferenceView, Field } from '../ui/text.tsx';
-import { formatSelected, runTime, trialsText } from '../wording.ts';
+import { byStatus, formatSelected, runTime, trialsText } from '../wording.ts';
 import { CaseHeading, Checks, Reason } from './case-detail.tsx';
 import { searchFor } from './case-filter.ts';
 import { CaseList, RowText } from './case-list.tsx';
@@ -89,7 +89,9 @@ export function CompareView({ comparison }: { comparison: Comparison }): VNode {
     const found = searchFor(q);
     return CHANGES.map((group) => ({
       ...group,
-      pairs: comparison[group.change].filter((pair) => found(latest(pair))),
+      pairs: comparison[group.change]
+        .filter((pair) => found(latest(pair)))
+        .sort((a, b) => byStatus(latest(a), latest(b))),
     }));
   }, [comparison, q]);
   const items = useMemo(

@@ -10,7 +10,7 @@ import { RoutingTab } from './routing-tab.tsx';
 import { SummaryTab } from './summary-tab.tsx';
 
 /** A whole eval run. It fills its parent, and keeps its state in the parameters of whatever path it is shown at. */
-export function RunView({ run }: { run: ShownRun }): VNode {
+export function RunView({ run, running }: { run: ShownRun; running?: boolean }): VNode {
   const { usage, routing, shard, problems } = run;
   const tabs = [
     { label: 'Cases', count: run.summary.total, view: <CasesTab run={run} /> },
@@ -19,9 +19,15 @@ export function RunView({ run }: { run: ShownRun }): VNode {
   ];
   const current = tabs.find(({ name }) => name === route.value.params.tab) ?? tabs[0];
   const aside = problems.length > 0 ? ` The summary lists ${counted(problems.length, 'problem')}.` : '';
+  const verdict = running
+    ? {
+        title: 'Running',
+        reasons: [`${formatCount(run.summary.total)} of ${counted(run.planned, 'case')} so far.`],
+      }
+    : { status: run.status, title: VERDICTS[run.status], reasons: [verdictReason(run) + aside] };
   return (
     <div class="view">
-      <Verdict status={run.status} title={VERDICTS[run.status]} reasons={[verdictReason(run) + aside]}>
+      <Verdict {...verdict}>
         <Stats
           values={{
             Model: run.model,
@@ -31,7 +37,7 @@ export function RunView({ run }: { run: ShownRun }): VNode {
                 {formatTime(run.started_at)}
               </time>
             ),
-            Time: runTime(run),
+            Time: !running && runTime(run),
             Requests: usedModel(usage) && formatCount(usage.requests),
             Cached: usage.cached > 0 && formatCount(usage.cached),
             Tokens: usedModel(usage) && formatCount(usage.input_tokens + usage.output_tokens),

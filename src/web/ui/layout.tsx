@@ -26,12 +26,12 @@ export function Verdict({
   title,
   reasons,
   children,
-}: Parent & { status: CaseStatus; title: string; reasons: string[] }): VNode {
+}: Parent & { status?: CaseStatus; title: string; reasons: string[] }): VNode {
   return (
     <div class="verdict">
       <div class="verdict-text">
         <h1>
-          <StatusIcon status={status} />
+          {status && <StatusIcon status={status} />}
           {title}
         </h1>
         {reasons.map((reason) => (
