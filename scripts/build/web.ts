@@ -1,16 +1,18 @@
-import { existsSync } from 'node:fs';
 import * as esbuild from 'esbuild';
 import { packagePath } from '../../src/core/package.ts';
 
-/** Each page is a script and a style sheet of the same name in src/web/, and becomes the same pair in dist/web/. */
-const PAGES = ['report', 'dashboard'];
+/** Each page becomes a script and a style sheet of its name in dist/web/. */
+const ENTRIES = [
+  { out: 'report', in: 'src/web/report.tsx' },
+  { out: 'report', in: 'src/web/report.css' },
+  { out: 'dashboard', in: 'src/server/dashboard/client/main.tsx' },
+  { out: 'dashboard', in: 'src/web/dashboard.css' },
+];
 
 export default async function buildWeb(): Promise<void> {
   await esbuild.build({
     absWorkingDir: packagePath(),
-    entryPoints: PAGES.flatMap((page) => [`src/web/${page}.tsx`, `src/web/${page}.css`]).filter((file) =>
-      existsSync(packagePath(file)),
-    ),
+    entryPoints: ENTRIES,
     outdir: 'dist/web',
     bundle: true,
     minify: true,

@@ -1,0 +1,36 @@
+import { Hono } from 'hono';
+import * as z from 'zod';
+import { EddError } from '../../core/errors.ts';
+import type { Project } from '../../core/project.ts';
+import { compareRuns } from '../../evals/compare.ts';
+import { listRuns } from '../../evals/history.ts';
+import { journalFile, runIds } from '../../evals/journal-file.ts';
+import { readPair } from '../../evals/run-pair.ts';
+import { readSavedRun } from '../../evals/saved-run.ts';
+import { shownRun } from '../../reports/html.ts';
+import { sendJson } from '../failure.ts';
+import { readQuery, type ServerEnv } from '../request.ts';
+
+const ComparisonQuery = z.strictObject({ before: z.string().optional() });
+
+export function evalRoutes(project: Pick<Project, 'root'>): Hono<ServerEnv> {
+  /** The command line takes a path for a run. A client may name only the project's own. */
+  function journalOf(id: string): string {
+    if (runIds(project).includes(id)) return journalFile(project, id);
+    throw new EddError('UNKNOWN_RUN', `There is no eval run "${id}".`, {
+      hint: 'Old runs are deleted as new ones are made.',
+    });
+  }
+  return new Hono<ServerEnv>()
+    .get('/evals', (c) => sendJson(c, { runs: listRuns(project) }))
+    .get('/evals/:id', (c) => sendJson(c, shownRun(readSavedRun(journalOf(c.req.param('id'))))))
+    .get('/evals/:id/comparison', (c) => {
+      const { before } = readQuery(c, ComparisonQuery);
+      return sendJson(
+        c,
+        compareRuns(
+          ...readPair(project, before ? journalOf(before) : undefined, journalOf(c.req.param('id'))),
+        ),
+      );
+    });
+}
