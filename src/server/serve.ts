@@ -8,6 +8,7 @@ import { envValue, type Project } from '../core/project.ts';
 import { openRuntime, type RuntimeOptions } from '../runtime/runtime.ts';
 import { publishAddress } from './address.ts';
 import { createApp } from './app.ts';
+import { mountDashboard } from './dashboard/mount.ts';
 import { skillsRoute } from './skills-route.ts';
 
 const HOST = '127.0.0.1';
@@ -62,6 +63,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<Ru
   app.all('/mcp', skills.handle);
   // The providers' SDKs share this process, and need the real Request and Response.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  server.once('close', mountDashboard(app, runtime));
   const url = await listen(server, options.port).catch(async (error: unknown) => {
     await runtime.close();
     throw error;
