@@ -1,9 +1,12 @@
 // Made-up results, for testing what is built on a run without running one.
+
 import type { TimelineEvent, TimelineStep } from '../../src/core/timeline.ts';
 import { addUsage, NO_USAGE } from '../../src/core/usage.ts';
 import { journalReporter, newRunId } from '../../src/evals/journal.ts';
 import type { CaseResult, RunHeader } from '../../src/evals/results.ts';
 import { summarize } from '../../src/evals/summary.ts';
+import type { Respond } from './model-server/index.ts';
+import { type Files, functionSkill } from './project.ts';
 
 const ONE_REQUEST = { ...NO_USAGE, requests: 1, input_tokens: 812, output_tokens: 24, cost_usd: 0.0003 };
 
@@ -209,3 +212,21 @@ export function variedCases(): CaseResult[] {
     outage('apology-2', 1290),
   ];
 }
+
+/** A skill with just enough cases for tier 1, given a model that answers as `routeBySlug` does. */
+export function slugProject(): Files {
+  const queries = (fires: boolean, text: string) =>
+    [1, 2, 3].map((n) => ({ query: `${text} ${n}`, should_trigger: fires }));
+  return {
+    ...functionSkill('slugify', "return params.text.toLowerCase().replaceAll(' ', '-');"),
+    'evalsets/slugify/unit.evalset.json': { cases: [{ id: 'plain', input: { text: 'A B' }, expect: 'a-b' }] },
+    'evalsets/slugify/trigger.evalset.json': {
+      cases: [...queries(true, 'Make a slug of title'), ...queries(false, 'What is the root of')],
+    },
+  };
+}
+
+export const routeBySlug: Respond = ({ text, toolResults }) =>
+  text.includes('slug of') && toolResults.length === 0
+    ? { calls: [{ name: 'slugify', args: { text } }] }
+    : undefined;
