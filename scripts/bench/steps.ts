@@ -4,16 +4,25 @@ import { pathToFileURL } from 'node:url';
 import { packagePath } from '../../src/core/package.ts';
 import { plural } from '../../src/core/text.ts';
 import { EDD, type Project, UNCAPPED } from './bench.ts';
+import { proven } from './command.ts';
 import { formatCost, type Row, timedRow } from './table.ts';
 
 /** A command line, what its output must match, and a remark for its row. */
 export type Step = [command: string, proof: RegExp, remark?: string];
 
+const LIMIT_SECONDS = 120;
+
 export async function* timeSteps(project: Project, subject: string, steps: Step[]): AsyncIterable<Row> {
   for (const [command, proof, remark] of steps) {
+    const work = `${subject}: \`${command}\`${remark ? `, ${remark}` : ''}`;
     const caps = /^(eval|promote)/.test(command) ? ` ${UNCAPPED}` : '';
-    const edd = await project.edd(command + caps, proof);
-    yield timedRow(`${subject}: \`${command}\`${remark ? `, ${remark}` : ''}`, { edd });
+    const running = project.start([EDD, ...(command + caps).split(' ')]);
+    const timer = setTimeout(() => running.finish('SIGKILL'), LIMIT_SECONDS * 1000);
+    const run = await running.finish();
+    clearTimeout(timer);
+    yield run.seconds < LIMIT_SECONDS
+      ? timedRow(work, { edd: proven(run, proof) })
+      : { work, edd: `unfinished at ${formatCost(run)}`, target: 'an end', met: false };
   }
 }
 

@@ -10,18 +10,19 @@ interface Workload {
   /** task.ts, which exports `task`, and what it imports. */
   files: Files;
   concurrency: number;
-  /** Cases in each `evalite()` block. Its time grows with the square of this. */
-  block: number;
   cache?: boolean;
 }
 
-const evalFile = (block: number): string => `import { readFileSync } from 'node:fs';
+/** Cases in each `evalite()` call, whose time grows with the square of their number. */
+const BLOCK = 250;
+
+const EVAL_FILE = `import { readFileSync } from 'node:fs';
 import { evalite } from 'evalite';
 import { task } from './task.ts';
 const data = JSON.parse(readFileSync('data.json', 'utf8'));
 const scorers = [{ name: 'equal', scorer: ({ output, expected }) => Number(output === expected) }];
-for (let at = 0; at < data.length; at += ${block})
-  evalite('from ' + at, { data: data.slice(at, at + ${block}), task, scorers });`;
+for (let at = 0; at < data.length; at += ${BLOCK})
+  evalite('from ' + at, { data: data.slice(at, at + ${BLOCK}), task, scorers });`;
 
 // Only SQLite keeps the cache from one run to the next. Memory is the faster store.
 const configFile = ({ concurrency, cache = false }: Workload): string => `
@@ -46,7 +47,7 @@ export function evalite(name: 'evalite' | 'evalite-beta'): Peer {
     const files = {
       ...work.files,
       'data.json': work.data,
-      'cases.eval.ts': evalFile(work.block),
+      'cases.eval.ts': EVAL_FILE,
       'evalite.config.mjs': configFile(work),
       // Or vitest would look for one in the folders above.
       'vitest.config.mjs': 'export default {};',
@@ -59,7 +60,7 @@ export function evalite(name: 'evalite' | 'evalite-beta'): Peer {
   function choose(bench: Bench, work: Choices, cache: boolean): Job {
     const data = work.queries.map(({ text, tool }) => ({ input: text, expected: tool }));
     const files = { 'task.ts': chooser(work, cache) };
-    return evaluate(bench, { data, files, concurrency: work.concurrency, block: data.length, cache });
+    return evaluate(bench, { data, files, concurrency: work.concurrency, cache });
   }
 
   return {
@@ -70,12 +71,7 @@ export function evalite(name: 'evalite' | 'evalite-beta'): Peer {
     functions(bench, cases) {
       const data = cases.map(({ input, expect }) => ({ input: input.text, expected: expect }));
       const files = { 'logic.ts': source('slug'), 'task.ts': "export { slug as task } from './logic.ts';" };
-      return evaluate(bench, {
-        data,
-        files,
-        concurrency: Number(process.env.EC ?? 32),
-        block: Number(process.env.EB ?? 250),
-      });
+      return evaluate(bench, { data, files, concurrency: 1000 });
     },
     choices: (bench, work) => choose(bench, work, false),
     cachedChoices: name === 'evalite-beta' ? (bench, work) => choose(bench, work, true) : undefined,

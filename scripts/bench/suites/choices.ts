@@ -62,6 +62,14 @@ function making(requests: number, { stats }: ModelServer, jobs: Record<string, J
   return Object.fromEntries(counted);
 }
 
+/** promptfoo does not keep every reply of a run, so one run may not be enough. */
+async function fillCache(job: Job, { stats }: ModelServer): Promise<void> {
+  for (let tries = 0, before = -1; tries < 6 && before < stats.received; tries++) {
+    before = stats.received;
+    await job();
+  }
+}
+
 export const choices: Suite = async function* (bench) {
   const all = queries(bench.sized(1000));
   const server = await bench.server({ respond: queueingModel() });
@@ -79,7 +87,7 @@ export const choices: Suite = async function* (bench) {
   );
 
   const cached = peerJobs(bench, (peer) => peer.cachedChoices?.(bench, work));
-  for (const fillCache of Object.values(cached)) await fillCache();
+  for (const job of Object.values(cached)) await fillCache(job, server);
   const costs = await bench.race(making(0, server, { edd: edd.cached, ...cached }));
   yield timedRow('the same, rerun unchanged, with no request', costs, timesFaster(5));
 };
