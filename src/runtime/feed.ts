@@ -76,6 +76,8 @@ export function openFeed(store: Store): Feed {
       }
       const { events, next } = await store.events(key, cursor);
       behind ||= next !== null;
+      // Retention may have taken the start of a session just as it was used again.
+      if (events[0]) cursor = events[0].seq - 1;
       return events;
     }
 

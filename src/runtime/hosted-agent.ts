@@ -59,8 +59,8 @@ export class HostedAgent {
     if (this.#stopped) return { status: 'stopped', reason: null };
     const failure = this.#failure ?? this.service?.listener?.failure();
     if (failure) return { status: 'failed', reason: toFailure(failure) };
-    const capped = this.service?.worker.capped();
-    return { status: this.service ? 'running' : 'starting', reason: capped ? toFailure(capped) : null };
+    const trouble = this.service?.worker.capped() ?? this.service?.worker.outage();
+    return { status: this.service ? 'running' : 'starting', reason: trouble ? toFailure(trouble) : null };
   }
 
   /** Waits for a start that is under way. Throws if the agent takes no messages. */
@@ -80,8 +80,7 @@ export class HostedAgent {
   async summary(): Promise<AgentSummary> {
     const { store } = this.#backend;
     const { name, config, trigger = null } = this.source.definition;
-    const [totals, queued] = await Promise.all([store.totals(this.key), store.queued(this.key)]);
-    const stats = { ...totals, queued: queued.messages + queued.triggered };
+    const stats = await store.totals(this.key);
     return {
       name,
       description: config.description,

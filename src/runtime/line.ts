@@ -48,7 +48,9 @@ export function openLine({ store, exchange, report }: Backend, options: LineOpti
       if (hasFollowers && (await store.nextRun(key))) await offer(claim.key);
     } catch (error) {
       report(error);
-      setTimeout(() => claim.giveBack(), RETRY_MS).unref();
+      // The claim may have been finished already, so the session is offered too.
+      const retry = (): Promise<void> => claim.giveBack().then(() => offer(claim.key));
+      setTimeout(() => retry().catch(report), RETRY_MS).unref();
     }
   }
 

@@ -79,6 +79,7 @@ export async function openRuntime(project: Project, options: RuntimeOptions = {}
   let ticking: Promise<unknown> | undefined;
   let pruning: Promise<unknown> | undefined;
   let ticks = 0;
+  let closed = false;
 
   async function prune(days: number): Promise<void> {
     for (const key of agents.keys())
@@ -97,7 +98,9 @@ export async function openRuntime(project: Project, options: RuntimeOptions = {}
   function tick(): void {
     const { retention_days: days } = project.config;
     if (days && ticks++ % RETENTION_TICKS === 0)
-      pruning = Promise.resolve(pruning).then(() => prune(days).catch(report));
+      pruning = Promise.resolve(pruning).then(() =>
+        prune(days).catch((error: unknown) => closed || report(error)),
+      );
     if (exchange.shared) feed.refresh();
     ticking ??= Promise.all([...agents.values()].map((agent) => tickAgent(agent).catch(report))).then(() => {
       ticking = undefined;
@@ -122,6 +125,7 @@ export async function openRuntime(project: Project, options: RuntimeOptions = {}
       feed.close();
     },
     async close() {
+      closed = true;
       await ticking;
       await exchange.close();
       await store.close();

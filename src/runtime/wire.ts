@@ -120,7 +120,7 @@ export interface AgentSummary {
   name: string;
   description: string;
   status: AgentStatus;
-  /** Why it has failed, or why a running agent starts no runs. */
+  /** Why it has failed, or what holds up a running agent: its cost cap, or an outage that failed its last run. */
   reason: WireFailure | null;
   created_at: string;
   trigger: { kind: 'mqtt'; topic: string; qos: number; connector: string } | null;

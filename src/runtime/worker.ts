@@ -6,9 +6,11 @@ import { abortable } from '../models/abort.ts';
 import type { ModelSource } from '../models/model.ts';
 import type { Backend } from './backend.ts';
 import { type Line, openLine } from './line.ts';
+import { watchForOutage } from './outage.ts';
 import type { Claim } from './queue/queue.ts';
 import { trackSpending } from './spending.ts';
 import { TRIGGERED_SESSION } from './store/rows.ts';
+import { today } from './store/runs.ts';
 import type { RunRow } from './store/schema.ts';
 import { endCutRun, openRunLog } from './stored-run.ts';
 import { type Program, takeTurn } from './turn.ts';
@@ -40,6 +42,7 @@ export interface Worker {
   dequeued(run: RunRow): void;
   cancel(runId: string): void;
   capped(): EddError | undefined;
+  outage(): EddError | undefined;
   pump(): void;
   /** Once a second. */
   tick(): Promise<void>;
@@ -65,6 +68,7 @@ export async function openWorker(backend: Backend, options: WorkerOptions): Prom
   const storing = { triggered: 0, messages: 0 };
   const open = { triggered: true, messages: true };
   const spending = trackSpending(limits.dailyCostUsd);
+  const outage = watchForOutage();
   const running = new Map<string, AbortController>();
   /** Another server may cancel a run between our reading it and our starting it. */
   const justCancelled = new Set<string>();
@@ -105,7 +109,7 @@ export async function openWorker(backend: Backend, options: WorkerOptions): Prom
         models: spending.metered(models),
         signal: controller.signal,
       };
-      await takeTurn(program, log, request, limits.runTimeoutS);
+      outage.note((await takeTurn(program, log, request, limits.runTimeoutS)).error);
       return log.retry;
     } finally {
       running.delete(run.id);
@@ -123,7 +127,7 @@ export async function openWorker(backend: Backend, options: WorkerOptions): Prom
       queue: await exchange.queue(`${agent}-${kind}`),
       concurrency,
       hasFollowers: kind === 'messages',
-      mayStart: () => open[kind] && !spending.capped(),
+      mayStart: () => open[kind] && !spending.capped() && !(kind === 'triggered' && outage.paused()),
       perform,
     });
   const lines = {
@@ -133,7 +137,9 @@ export async function openWorker(backend: Backend, options: WorkerOptions): Prom
 
   async function recount(): Promise<void> {
     queued = await store.queued(agent);
-    spending.atLeast((await store.totals(agent)).today_cost_usd);
+    const day = today();
+    const { today_cost_usd } = await store.totals(agent);
+    if (day === today()) spending.atLeast(today_cost_usd);
     announceRoom();
   }
 
@@ -169,6 +175,7 @@ export async function openWorker(backend: Backend, options: WorkerOptions): Prom
       setTimeout(() => justCancelled.delete(runId), CANCEL_MEMORY_MS).unref();
     },
     capped: spending.capped,
+    outage: outage.cause,
     pump,
     async tick() {
       pump();

@@ -85,3 +85,30 @@ test('a reader that reads nothing holds up no run, and later gets all 100 MB in 
     expect(seq).toBe(1002);
   }
 });
+
+test('past a thousand idle sessions the oldest leave memory, and come back from their logs', async () => {
+  const init = `this.restored = (await session.eventLog.get({ type: 'input.message' })).length;`;
+  const server = await startServer(
+    tempProject(executorAgent('a', 'return new Complete(this.restored);', { init })),
+  );
+  for (let from = 0; from < 1100; from += 100)
+    await Promise.all(numbers(100, from).map((session) => server.say('a', session, 1)));
+  expect([await server.ask('a', '0', 2), await server.ask('a', '1099', 2)]).toEqual([
+    { value: 1 },
+    { value: 0 },
+  ]);
+});
+
+test('with retention_days, a server removes old runs and sessions and keeps the totals', async () => {
+  const project = tempProject(executorAgent('a', 'return new Complete();'));
+  const first = await startServer(project);
+  await first.say('a', 's', 1);
+  await first.stop();
+  project.write({ 'edd.config.json': { retention_days: 1e-6 } });
+  const server = await startServer(project);
+  await until(() => server.get('/agents/a/sessions/s/events')).toEqual({ events: [], next: null });
+  expect([
+    (await server.get('/agents/a/runs')).runs,
+    (await server.get('/agents/a')).stats.total_runs,
+  ]).toEqual([[], 1]);
+});

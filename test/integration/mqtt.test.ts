@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { modelServer } from '../support/model-server/vitest.ts';
 import { tempProject } from '../support/project.ts';
 import { executorAgent, memberAgent, startServer, trigger } from '../support/serve.ts';
+import { startPostgres } from '../support/services.ts';
 import { numbers, plant, until } from '../support/triggered.ts';
 
 const PUBLISH = '[[tools]]\nname = "mqtt.publish"\nallowed_topics = ["alerts/+"]\n';
@@ -223,4 +224,28 @@ test('a run that a stop interrupts is queued again, and one that is cancelled is
   await server.call('POST', '/api/agents/a/restart');
   await until(() => previews(server)).toEqual(['stop me']);
   expect(await previews(server, 'cancelled')).toEqual(['cancel me', 'stop me']);
+});
+
+test("while a tool's database is down the agent says so and spares its backlog, and then recovers", async () => {
+  const [{ broker, publishAll }, database] = await Promise.all([plant(), startPostgres()]);
+  onTestFinished(database.close);
+  await database.stop();
+  const connectors = { plant: { url: broker.url }, tables: { url: database.url } };
+  const tables = `${trigger()}[[tools]]\nname = "tables.sql"\nconnector = "tables"\n`;
+  const body = `return new Complete(await request.callTool('tables.sql', { sql: 'select 1' }));`;
+  const server = await startServer(
+    tempProject({ 'edd.config.json': { connectors }, ...executorAgent('a', body, { tables }) }),
+  );
+  await publishAll(numbers(100));
+  await until(() => server.get('/agents/a')).toMatchObject({
+    reason: { message: expect.stringContaining('ECONNREFUSED') },
+  });
+  await new Promise((resolve) => setTimeout(resolve, 3000));
+  await database.start();
+  await until(() => server.get('/agents/a')).toMatchObject({
+    status: 'running',
+    reason: null,
+    stats: { total_runs: 100 },
+  });
+  expect((await runs(server)).length).toBeGreaterThan(50);
 });

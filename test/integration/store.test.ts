@@ -72,6 +72,7 @@ describe.each(['SQLite', 'PostgreSQL'])('%s', (kind) => {
       success_rate: 0.75,
       total_cost_usd: 0.75,
       today_cost_usd: 0.75,
+      queued: 0,
     });
 
     const history = await openHistory(project, database);

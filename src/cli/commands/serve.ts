@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { isEddError, toProblem } from '../../core/errors.ts';
 import { loadProject } from '../../core/project.ts';
@@ -24,6 +25,8 @@ export function define(command: Command): void {
         import('../../server/serve.ts'),
         import('../../agents/definition.ts'),
       ]);
+      // V8 would let garbage reach four times the live heap, which for a busy server is a third of its memory.
+      setFlagsFromString('--heap-growing-percent=50');
       const project = loadProject();
       const interrupt = interruptSignal();
       const interrupted = once(interrupt, 'abort');

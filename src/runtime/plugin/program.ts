@@ -138,6 +138,8 @@ export async function openPluginProgram(definition: AgentDefinition, parts: Prog
     },
     async close() {
       clearInterval(sweeper);
+      // Code that is stuck cannot clean up.
+      for (const thread of threads) if (thread.blocked) thread.kill();
       await abortable(evict([...residents.keys()]), AbortSignal.timeout(CLEANUP_MS)).catch(() => {});
       for (const thread of threads) thread.kill();
     },

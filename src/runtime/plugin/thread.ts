@@ -11,7 +11,7 @@ const DRIVER = packagePath('dist', 'agent-driver.js');
 /** Time is counted in ticks, so that a pause of the whole process is not held against the guest. */
 const TICK_MS = 100;
 /** Turns that have not started by then go to another thread. */
-const BLOCKED_MS = 500;
+const BLOCKED_MS = 1000;
 /** How long the guards have to end a loop before the thread is killed. */
 const GUARD_MS = 1500;
 const LOAD_MS = 30_000;

@@ -33,21 +33,27 @@ export interface Exchange {
 
 function localQueue(): Queue {
   const waiting = new Set<string>();
-  const held = new Set<string>();
-  const claim = (key: string): Claim => ({
-    key,
-    finish: async () => void held.delete(key),
-    giveBack: async () => void (held.delete(key) && waiting.add(key)),
-  });
+  const held = new Map<string, Claim>();
+
+  function hold(key: string): Claim {
+    const release = (): boolean => held.get(key) === claim && held.delete(key);
+    const claim: Claim = {
+      key,
+      finish: async () => void release(),
+      giveBack: async () => void (release() && waiting.add(key)),
+    };
+    waiting.delete(key);
+    held.set(key, claim);
+    return claim;
+  }
+
   return {
     offer: async (key) => void (held.has(key) || waiting.add(key)),
     async take(count) {
       const claims: Claim[] = [];
       for (const key of waiting) {
         if (claims.length === count) break;
-        waiting.delete(key);
-        held.add(key);
-        claims.push(claim(key));
+        claims.push(hold(key));
       }
       return claims;
     },

@@ -1,5 +1,6 @@
 import type { LogHead } from '../turn.ts';
 import type { EventPage, SessionEvent, SessionPage } from '../wire.ts';
+import { firstRow } from './compiled.ts';
 import { toEvent } from './rows.ts';
 import type { Db } from './schema.ts';
 
@@ -27,14 +28,12 @@ export interface EventQueries {
 export function eventQueries(db: Db): EventQueries {
   const log = ({ agent, session }: SessionKey) =>
     db.selectFrom('edd_events').where('agent', '=', agent).where('session_context_id', '=', session);
+  const head = firstRow(db, (agent: string, session: string) =>
+    log({ agent, session }).select(['seq', 'type', 'turn_id', 'run_id']).orderBy('seq', 'desc').limit(1),
+  );
 
   return {
-    head: (key) =>
-      log(key)
-        .select(['seq', 'type', 'turn_id', 'run_id'])
-        .orderBy('seq', 'desc')
-        .limit(1)
-        .executeTakeFirst(),
+    head: ({ agent, session }) => head(agent, session),
 
     async events(key, after, limit = MAX_PAGE) {
       const rest = log(key).where('seq', '>', after).orderBy('seq');
@@ -46,7 +45,7 @@ export function eventQueries(db: Db): EventQueries {
       for (let total = 0; count < Math.min(limit, sizes.length) && total < PAGE_SIZE; count++)
         total += sizes[count]?.size ?? 0;
       const rows = count > 0 ? await rest.selectAll().limit(count).execute() : [];
-      return { events: rows.map(toEvent), next: count < sizes.length ? after + count : null };
+      return { events: rows.map(toEvent), next: (count < sizes.length && rows.at(-1)?.seq) || null };
     },
 
     async latest(key, type, count) {

@@ -10,11 +10,10 @@ import { type EventQueries, eventQueries } from './events.ts';
 import { type RemovalQueries, removalQueries } from './removal.ts';
 import { type RunQueries, runQueries } from './runs.ts';
 import { type Db, migrate, schemaVersion } from './schema.ts';
-import { type Change, openWriter } from './writer.ts';
+import { openWriter, type Writer } from './writer.ts';
 
 /** Every method rejects with a `DataSystemError` when the database does. */
-export interface Store extends AgentQueries, EventQueries, RunQueries, RemovalQueries {
-  write(change: Change): Promise<void>;
+export interface Store extends AgentQueries, EventQueries, RunQueries, RemovalQueries, Writer {
   close(): Promise<void>;
   /** There when the store is PostgreSQL, which other servers may share. */
   pool?: Pool;
@@ -92,7 +91,7 @@ export async function openStore(project: Project, options: StoreOptions = {}): P
     ...eventQueries(db),
     ...runQueries(db),
     ...removalQueries(db),
-    write: openWriter(db),
+    ...openWriter(db),
     close,
   };
   const guarded = Object.entries(methods).map(

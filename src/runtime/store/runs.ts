@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import type { AgentStats, RunPage, RunStatus } from '../wire.ts';
+import { firstRow } from './compiled.ts';
 import type { PageQuery, SessionKey } from './events.ts';
 import { toRun } from './rows.ts';
 import type { Db, RunRow } from './schema.ts';
-import { addToTotals } from './writer.ts';
 
 const LISTED = [
   'agent',
@@ -33,9 +33,7 @@ export interface RunQueries {
   /** The sessions of the oldest runs in a status. */
   sessionsWith(agent: string, status: RunStatus, limit: number): Promise<string[]>;
   queued(agent: string): Promise<{ messages: number; triggered: number }>;
-  /** Stores `ended` in place of a run, if that has still not started. */
-  endQueued(ended: RunRow): Promise<boolean>;
-  totals(agent: string): Promise<Omit<AgentStats, 'queued'>>;
+  totals(agent: string): Promise<AgentStats>;
 }
 
 export function today(): string {
@@ -44,6 +42,14 @@ export function today(): string {
 
 export function runQueries(db: Db): RunQueries {
   const runsOf = (agent: string) => db.selectFrom('edd_runs').where('agent', '=', agent);
+  const nextRun = firstRow(db, (agent: string, session: string) =>
+    runsOf(agent)
+      .where('session_id', '=', session)
+      .where('ended_at', 'is', null)
+      .selectAll()
+      .orderBy('id')
+      .limit(1),
+  );
 
   return {
     run: (agent, id) => runsOf(agent).where('id', '=', id).selectAll().executeTakeFirst(),
@@ -62,14 +68,7 @@ export function runQueries(db: Db): RunQueries {
       };
     },
 
-    nextRun: ({ agent, session }) =>
-      runsOf(agent)
-        .where('session_id', '=', session)
-        .where('ended_at', 'is', null)
-        .selectAll()
-        .orderBy('id')
-        .limit(1)
-        .executeTakeFirst(),
+    nextRun: ({ agent, session }) => nextRun(agent, session),
 
     async sessionsWith(agent, status, limit) {
       const rows = await runsOf(agent)
@@ -89,18 +88,6 @@ export function runQueries(db: Db): RunQueries {
       return { messages: Number(all) - Number(triggered), triggered: Number(triggered) };
     },
 
-    endQueued: (ended) =>
-      db.transaction().execute(async (transaction) => {
-        const { agent, id, status, ended_at, error } = ended;
-        const { numUpdatedRows } = await transaction
-          .updateTable('edd_runs')
-          .set({ status, ended_at, error })
-          .where((row) => row.and({ agent, id, status: 'queued' }))
-          .executeTakeFirstOrThrow();
-        if (numUpdatedRows > 0) await addToTotals(transaction, [ended]);
-        return numUpdatedRows > 0;
-      }),
-
     async totals(agent) {
       const sums = await db
         .selectFrom('edd_days')
@@ -113,12 +100,17 @@ export function runQueries(db: Db): RunQueries {
           fn.sum(sql`case when day = ${today()} then cost_usd end`).as('today'),
         ])
         .executeTakeFirstOrThrow();
+      const { queued } = await runsOf(agent)
+        .where('status', '=', 'queued')
+        .select(({ fn }) => fn.countAll().as('queued'))
+        .executeTakeFirstOrThrow();
       const runs = Number(sums.runs);
       return {
         total_runs: runs,
         success_rate: runs > 0 ? Number(sums.successes) / runs : null,
         total_cost_usd: Number(sums.unpriced) > 0 ? null : Number(sums.cost),
         today_cost_usd: Number(sums.today),
+        queued: Number(queued),
       };
     },
   };
