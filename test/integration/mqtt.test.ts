@@ -249,3 +249,34 @@ test("while a tool's database is down the agent says so and spares its backlog, 
   });
   expect((await runs(server)).length).toBeGreaterThan(50);
 });
+
+test('a plugin and an MCP client both get a skill as it was promoted, whatever happens to its files', async () => {
+  const { publish, config } = await plant();
+  const project = tempProject();
+  await project.edd('init');
+  expect((await project.edd('promote', 'slugify', '--model', 'offline')).code).toBe(0);
+  const body = `return new Complete(await request.callTool('slugify', { text: message.payload }));`;
+  project.write({
+    ...config,
+    ...executorAgent('a', body, { toml: 'skills = ["slugify"]', tables: trigger() }),
+  });
+  const server = await startServer(project);
+  project.write({ 'skills/slugify/scripts/logic.ts': 'throw new Error("Edited.");' });
+
+  await publish('Hello World');
+  await until(() => runs(server)).toHaveLength(1);
+  expect((await server.get(`/agents/a/runs/${(await runs(server))[0].id}`)).reply).toBe('hello-world');
+  const call = {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name: 'slugify', arguments: { text: 'By MCP' } },
+  };
+  const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+  expect(JSON.stringify((await server.call('POST', '/mcp', call, headers)).body)).toContain('by-mcp');
+  expect((await server.call('POST', '/api/agents/a/restart')).body).toMatchObject({
+    status: 'failed',
+    reason: { code: 'SKILL_NOT_MOUNTED' },
+  });
+  expect((await server.stop()).code).toBe(0);
+});
