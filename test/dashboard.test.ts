@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { frames } from './support/api-client.ts';
 import { API_KEY, type Respond } from './support/model-server/index.ts';
@@ -69,6 +70,7 @@ test('one job runs at a time, and it ends when it is cancelled or the server sto
   const { body: job } = await call('DELETE', '/api/job');
   expect(job.status).toBe('cancelled');
   expect(await get(`/evals/${job.run_id}`)).toMatchObject({ status: 'error', interrupted: true });
+  expect((await get('/skills/slugify')).runs).toEqual([]);
 
   await post('/job', { action: 'promote', skill: 'slugify' });
   expect((await stop()).code).toBe(0);
@@ -101,6 +103,9 @@ test('bad requests and faulty skills get an error of their own, with no key or s
   expect((await get(`/evals/${id}`)).cases).toHaveLength(1);
   for (const path of [`/evals/${byPath}`, `/evals/${id}/comparison?before=${byPath}`])
     expect((await get(path)).error.code).toBe('UNKNOWN_RUN');
+
+  truncateSync(project.path('.edd', 'runs', `${id}.jsonl`), 101 * 2 ** 20);
+  expect((await get(`/evals/${id}`)).error.code).toBe('RUN_TOO_LARGE');
 
   const anonymous = (path: string) => call('GET', path, undefined, { authorization: '' });
   expect((await anonymous('/api/skills')).status).toBe(401);

@@ -29,7 +29,7 @@ export interface SkillRun {
 export interface SkillOverview extends SkillRow {
   /** Why `edd check` would fail it. */
   doubts: string[];
-  /** Newest first. */
+  /** Those that ran to their end, newest first. */
   runs: SkillRun[];
 }
 
@@ -65,7 +65,9 @@ export function overviewOfSkills(
     for (const name of state.tiered())
       doubts.set(name, ['Its evidence cannot be checked while an evalset is unreadable.']);
   }
-  const parts = listRuns(state.project).flatMap(({ id, started_at, model, skills }) =>
+  // The quick cases end first, so part of a run says little about a skill.
+  const finished = listRuns(state.project).filter(({ interrupted }) => !interrupted);
+  const parts = finished.flatMap(({ id, started_at, model, skills }) =>
     skills.map((part) => ({ id, started_at, model, ...part })),
   );
   const runsOf = groupBy(parts, ({ name }) => name);

@@ -114,6 +114,23 @@ test('an eval streams its progress through a reload, and the skill is then promo
   expect([faults, await page.locator('img').count()]).toEqual([[], 0]);
 });
 
+test('cases that got no verdict never read as a pass rate, and a refusal gives its reasons', async () => {
+  const { page, see, press, follow } = await open(slugProject(), () => ({ fault: 'bad_key' }));
+  await press('Run all evals');
+  await see('The eval of all skills is incomplete');
+  await page.getByRole('link', { name: 'Incomplete', exact: true }).waitFor();
+  await follow('slugify');
+  await press('Promote');
+  await page.getByLabel('Use no model').check();
+  await press('Run the gates');
+  await see('mounted at tier 1, provisionally');
+  await see('100%, 6 skipped');
+  await press('Promote');
+  await page.getByRole('radio', { name: 'Tier 2' }).check();
+  await press('Run the gates');
+  await page.getByRole('region', { name: 'Latest job' }).getByText('Tier 2 needs 20 unit cases').waitFor();
+});
+
 test('two eval runs are picked and compared', async () => {
   const { page, see, press, go, project } = await open({});
   for (const actual of ['伺います', '行きます'])
@@ -252,7 +269,7 @@ test('a session streams, asks for input, and goes on after a restart of the serv
   await see('Talk to asker');
 });
 
-test('a long history loads as it is scrolled, with no run twice', async () => {
+test('a long history loads as it is scrolled', async () => {
   const { page, go, see, server } = await open(executorAgent('echo', 'return new Complete(message);'));
   for (let batch = 0; batch < 9; batch++)
     await Promise.all(Array.from({ length: 50 }, (_, n) => server.say('echo', `s${n}`, `batch ${batch}`)));

@@ -47,7 +47,7 @@ export function triggerCase(
     passed: (choice === skill) === should_trigger,
     selected: choice ? [choice] : [],
   }));
-  const { passed, selected } = trials[trials.length - 1];
+  const { passed, selected } = trials.at(-1) as (typeof trials)[number];
   const detail = `Chosen in ${choices.filter((choice) => choice === skill).length} of ${trials.length} trials.`;
   return {
     ...unitCase(id),
@@ -62,7 +62,7 @@ export function triggerCase(
     trials,
     checks: [{ name: 'trigger', passed, score: Number(passed), detail }],
     duration_ms: 400 + 7 * query.length,
-    usage: trials.map(() => ONE_REQUEST).reduce(addUsage),
+    usage: trials.map(() => ONE_REQUEST).reduce(addUsage, NO_USAGE),
   };
 }
 

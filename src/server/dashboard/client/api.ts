@@ -28,6 +28,14 @@ function errorOf({ error }: ErrorBody): EddError {
   return new EddError(error.code, error.message, error);
 }
 
+function lostContact(error: unknown, signal?: AbortSignal): never {
+  if (signal?.aborted) throw error;
+  reachable.value = false;
+  throw new EddError(UNREACHABLE, 'The server does not answer.', {
+    hint: 'Check that edd serve is running.',
+  });
+}
+
 export async function request(path: string, { method, body, signal, accept }: Call = {}): Promise<Response> {
   const sent = token.peek();
   const headers = {
@@ -35,14 +43,8 @@ export async function request(path: string, { method, body, signal, accept }: Ca
     'content-type': 'application/json',
     accept: accept ?? 'application/json',
   };
-  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body) }).catch(
-    (error) => {
-      if (signal?.aborted) throw error;
-      reachable.value = false;
-      throw new EddError(UNREACHABLE, 'The server does not answer.', {
-        hint: 'Check that edd serve is running.',
-      });
-    },
+  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body) }).catch((error) =>
+    lostContact(error, signal),
   );
   reachable.value = true;
   if (response.ok) return response;
@@ -67,12 +69,15 @@ export async function change<T>(method: string, path: string, body?: unknown): P
 /** Hands over server-sent events until the stream ends. `EventSource` cannot send the token. */
 export async function stream<T>(path: string, call: Call, onEvent: (data: T) => void): Promise<void> {
   const { body } = await request(path, { ...call, accept: 'text/event-stream' });
+  if (!body) return;
   const events = body
-    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new TextDecoderStream())
     .pipeThrough(new EventSourceParserStream())
     .getReader();
-  for (let next = await events?.read(); next?.value; next = await events?.read()) {
-    if (next.value.event === 'error') throw errorOf(JSON.parse(next.value.data));
-    onEvent(JSON.parse(next.value.data));
+  for (;;) {
+    const { value } = await events.read().catch((error) => lostContact(error, call.signal));
+    if (!value) return;
+    if (value.event === 'error') throw errorOf(JSON.parse(value.data));
+    onEvent(JSON.parse(value.data));
   }
 }

@@ -84,7 +84,7 @@ function Dashboard(): VNode {
           back.
         </p>
       )}
-      <JobPanel latest={project?.job} />
+      <JobPanel latest={project?.job} showsOutcome={section === 'skills' || section === 'evals'} />
       <CurrentView key={CONVERSATIONS.includes(section) ? section : `${section}/${name}`} />
     </Shell>
   );

@@ -6,7 +6,7 @@ import { counted, formatCost, formatCount, formatTally, tallyParts, usedModel } 
 import { caseParam } from '../../../web/run/case-filter.ts';
 import { StatusIcon } from '../../../web/ui/badge.tsx';
 import { href } from '../../../web/ui/router.ts';
-import { caseTitle, VERDICTS } from '../../../web/wording.ts';
+import { caseTitle } from '../../../web/wording.ts';
 import type { JobRequest } from '../jobs.ts';
 import type { Job } from '../wire.ts';
 import { api, change, revision, stream } from './api.ts';
@@ -37,11 +37,11 @@ export function RunEvals({ skill }: { skill?: string }): VNode {
   );
 }
 
-function headline({ action, skill = 'every skill', status, promotion }: Job): string {
+function headline({ action, skill = 'all skills', status, promotion }: Job): string {
   if (status === 'running') return `${action === 'eval' ? 'Evaluating' : 'Promoting'} ${skill}`;
   if (status === 'cancelled')
     return `The ${action === 'eval' ? 'eval' : 'promotion'} of ${skill} was cancelled`;
-  if (action === 'eval') return `${VERDICTS[status]}: ${skill}`;
+  if (action === 'eval') return `The eval of ${skill} ${status === 'error' ? 'is incomplete' : status}`;
   if (status !== 'passed' || !promotion) return `${skill} was not promoted`;
   return `${skill} is mounted at tier ${promotion.tier}${promotion.provisional ? ', provisionally' : ''}`;
 }
@@ -79,7 +79,13 @@ function Progress({ job: { planned, summary } }: { job: Job }): VNode {
 }
 
 /** `latest` is the job as the server last listed it. While one runs, its stream is newer than that. */
-export function JobPanel({ latest }: { latest?: Job | null }): VNode | null {
+export function JobPanel({
+  latest,
+  showsOutcome,
+}: {
+  latest?: Job | null;
+  showsOutcome: boolean;
+}): VNode | null {
   useEffect(() => {
     if (latest?.status !== 'running' || latest.id !== shown.value?.id) shown.value = latest ?? undefined;
   }, [latest]);
@@ -96,7 +102,7 @@ export function JobPanel({ latest }: { latest?: Job | null }): VNode | null {
     return () => left.abort();
   }, [job?.id, running]);
   const cancel = useAction(() => change('DELETE', api`/job`));
-  if (!job || dismissed.value === job.id) return null;
+  if (!job || dismissed.value === job.id || !(running || showsOutcome)) return null;
 
   const { id, status, run_id, promotion } = job;
   function dismiss(): void {

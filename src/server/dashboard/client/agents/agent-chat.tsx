@@ -12,7 +12,7 @@ import { api, request, revision } from '../api.ts';
 import { Chat, Message } from '../chat.tsx';
 import { Composer } from '../composer.tsx';
 import { useAction, useResource } from '../hooks.ts';
-import { Busy, type Crumb, Failure, Links, PendingView, Problems, View } from '../parts.tsx';
+import { Busy, type Crumb, Disclosure, Failure, Links, PendingView, Problems, View } from '../parts.tsx';
 import { ALL_AGENTS } from './agent-view.tsx';
 
 function Materials(): VNode {
@@ -45,6 +45,16 @@ function Materials(): VNode {
         />
       </div>
       <Problems problems={connectors?.flatMap(({ problem }) => problem ?? []) ?? []} />
+    </Section>
+  );
+}
+
+function Deployed({ name }: { name: string }): VNode | null {
+  const { data: agent } = useResource<AgentDetail>(api`/agents/${name}`);
+  if (!agent) return null;
+  return (
+    <Section title={agent.file} note="As it was when the agent last started.">
+      <TextBlock text={agent.toml} />
     </Section>
   );
 }
@@ -90,7 +100,12 @@ function Proposal({ chat, proposal, busy }: { chat: string; proposal: AgentPropo
         {replaces === null ? (
           <TextBlock text={toml} />
         ) : (
-          <DifferenceView expected={replaces} actual={toml} labels={['Now', 'Proposed']} />
+          <>
+            <DifferenceView expected={replaces} actual={toml} labels={['Now', 'Proposed']} />
+            <Disclosure title="The whole proposed file">
+              <TextBlock text={toml} />
+            </Disclosure>
+          </>
         )}
       </Section>
     </>
@@ -158,7 +173,10 @@ export function AgentChatView({ id }: { id?: string }): VNode {
           {chat && proposal ? (
             <Proposal key={proposal.revision} chat={chat.id} proposal={proposal} busy={ask.busy} />
           ) : (
-            <Materials />
+            <>
+              <Materials />
+              {agent && <Deployed name={agent} />}
+            </>
           )}
         </Scroller>
       </div>

@@ -20,15 +20,15 @@ function Trend({ skill: { name, runs } }: { skill: SkillOverview }): VNode {
   if (!last) return <span class="muted">Never run</span>;
   return (
     <div class="trend">
-      <a class="trend-rate" href={href(['evals', last.id], { skill: name })}>
-        {formatPassRate(last.summary)}
-      </a>
       <Bars
         label={`Pass rate of the last ${counted(runs.length, 'run')}`}
         points={passRatePoints(name, runs)}
         max={1}
         slots={LISTED_RUNS}
       />
+      <a class="trend-rate" href={href(['evals', last.id], { skill: name })}>
+        {formatPassRate(last.summary)}
+      </a>
     </div>
   );
 }

@@ -64,7 +64,11 @@ function NextTier({ skill: { next, tier } }: Props): VNode {
       </Section>
     );
   }
-  const [checkedNow, ...gates] = TIERS.slice(0, next.tier).flatMap((each) => each.gates);
+  const [checkedNow, ...first] = TIERS[0]?.gates ?? [];
+  const gates =
+    next.tier === 1
+      ? first
+      : [...(TIERS[next.tier - 1]?.gates ?? []), 'It still passes the gates of the tiers below'];
   return (
     <Section title={next.tier === tier ? `To earn tier ${tier} again` : `What tier ${next.tier} needs`}>
       <ul class="card padded stack">

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import type { Tally } from '../../../../evals/results.ts';
 import type { SkillOverview, SkillRun } from '../../../../promotion/overview.ts';
-import { formatPercent, formatTally, formatTime } from '../../../../web/format.ts';
+import { formatCount, formatPercent, formatTally, formatTime } from '../../../../web/format.ts';
 import { Badge, type Tone } from '../../../../web/ui/badge.tsx';
 import type { Point } from '../../../../web/ui/chart.tsx';
 import { href } from '../../../../web/ui/router.ts';
+import { VERDICTS } from '../../../../web/wording.ts';
 
 export const TIERS = [
   {
@@ -56,14 +57,16 @@ export function StandingBadges({ skill }: { skill: SkillOverview }): VNode {
   );
 }
 
-/** Over the cases that have a verdict. */
-function passRate({ passed, failed }: Tally): number | null {
-  return passed + failed > 0 ? passed / (passed + failed) : null;
+/** A case with no verdict is no pass. */
+function passRate({ passed, total, skipped }: Tally): number | null {
+  return total > skipped ? passed / (total - skipped) : null;
 }
 
 export function formatPassRate(summary: Tally): string {
   const rate = passRate(summary);
-  return rate === null ? 'No verdict' : formatPercent(rate);
+  if (summary.errors > 0) return VERDICTS.error;
+  if (rate === null) return 'Skipped';
+  return formatPercent(rate) + (summary.skipped > 0 ? `, ${formatCount(summary.skipped)} skipped` : '');
 }
 
 export function passRatePoints(skill: string, runs: readonly SkillRun[]): Point[] {
