@@ -64,9 +64,11 @@ const manyFunctions: Suite = async function* (bench) {
     [`promote ${SKILL.name} --trials 1`, mounted(1), 'all mounted'],
     ['check', new RegExp(`Checked ${plural(skills.length, 'skill')}: all evidence holds`)],
     ['list', new RegExp(`(.* promoted .*\n){${skills.length}}`)],
-    ['mount --to .agents/skills', new RegExp(`(.* added\n){${skills.length}}`)],
   ]);
   yield await timeMcp(project, subject, SKILL.name, bench.sized(1000));
+  yield* timeSteps(project, subject, [
+    ['mount --to .agents/skills', new RegExp(`(.* added\n){${skills.length}}`)],
+  ]);
 };
 
 const largeOutputs: Suite = async function* (bench) {
@@ -83,5 +85,5 @@ const largeOutputs: Suite = async function* (bench) {
 };
 
 export const scale: Suite = async function* (bench) {
-  for (const suite of [manyCases, manySkills, manyFunctions, largeOutputs]) yield* await suite(bench);
+  for (const suite of [manyCases, largeOutputs, manySkills, manyFunctions]) yield* await suite(bench);
 };
