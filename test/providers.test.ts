@@ -7,7 +7,7 @@ import { asking, servedModels } from './support/models.ts';
 
 const GEMINI = 'gemini-4-hydrogen';
 const VERTEX = 'google-vertex:gemini-3.8-flash';
-const ANTHROPIC = 'anthropic:claude-sonnet-4-5';
+const ANTHROPIC = 'anthropic:claude-sonnet-5-5';
 const OPENAI = 'openai:gpt-5';
 
 const tool = (name: string) => ({
@@ -21,6 +21,7 @@ describe.each([
   [VERTEX, 'vertex'],
   [ANTHROPIC, 'anthropic'],
   [OPENAI, 'openai'],
+  ['openai:gpt-5.6-terra', 'openai'],
 ])('%s', (id, provider) => {
   const served = (respond?, options = {}) => servedModels({ respond }, { model: id, ...options });
 
@@ -38,17 +39,20 @@ describe.each([
       modelVersion: 'v2',
       usage: { requests: 1, input_tokens: 1000, output_tokens: 100 },
     });
+    expect(server.requests[0].temperature).toBeUndefined();
     expect(reply.usage.cost_usd).toBeGreaterThan(0);
-    expect(server.requests).toMatchObject([
-      { provider, system: 'Be brief.', text: 'Hi', temperature: undefined },
-    ]);
+    expect(server.requests).toMatchObject([{ provider, system: 'Be brief.', text: 'Hi' }]);
   });
 
   test('sends settings and images', async () => {
     const { model, server } = await served();
     const parts = [{ text: 'Look' }, { mimeType: 'image/png', data: 'aW1hZ2U=' }];
-    await model.generate({ messages: [{ role: 'user', parts }], temperature: 0, maxTokens: 99 });
-    expect(server.requests[0]).toMatchObject({ temperature: 0, maxTokens: 99 });
+    const settings = {
+      maxTokens: 99,
+      ...(id !== ANTHROPIC && { temperature: provider === 'openai' ? 1 : 0 }),
+    };
+    await model.generate({ messages: [{ role: 'user', parts }], ...settings });
+    expect(server.requests[0]).toMatchObject(settings);
     expect(JSON.stringify(server.requests[0].body)).toContain('aW1hZ2U=');
   });
 
@@ -171,7 +175,7 @@ describe("the providers' own tools", () => {
   test.each([
     [GEMINI, { providerTools: [{ type: 'web_search', maxUses: 2 }] }, 'max_uses'],
     [GEMINI, { tools: Array.from({ length: 513 }, (_, n) => tool(`t${n}`)) }, '513 tools'],
-    [ANTHROPIC, { temperature: 1.5 }, 'temperature'],
+    [ANTHROPIC, { temperature: 1 }, 'temperature'],
     [OPENAI, { providerTools: [{ type: 'code_execution' }] }, 'code_execution'],
   ])('%s refuses by name what it cannot honour', async (id, settings, named) => {
     const { model, models, server } = await servedModels({}, { model: id });

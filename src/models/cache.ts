@@ -52,9 +52,9 @@ export function cached(model: Model, { store, scope, only, onHit }: CacheSetting
     return { ...reply, usage: { ...NO_USAGE, cached: 1 } };
   }
 
-  function takeOff(key: string, request: ModelRequest): Flight {
+  function takeOff(key: string, request: ModelRequest, { onRetry }: CallOptions): Flight {
     const controller = new AbortController();
-    const reply = model.generate(request, { signal: controller.signal }).then((paid) => {
+    const reply = model.generate(request, { signal: controller.signal, onRetry }).then((paid) => {
       const { usage: _, ...stored } = paid;
       store.set(key, stored);
       return paid;
@@ -81,7 +81,7 @@ export function cached(model: Model, { store, scope, only, onHit }: CacheSetting
         });
       }
 
-      const flight = flights.get(key) ?? takeOff(key, request);
+      const flight = flights.get(key) ?? takeOff(key, request, options);
       flight.callers++;
       try {
         const reply = await abortable(flight.reply, signal);

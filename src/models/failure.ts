@@ -66,7 +66,7 @@ export function unsupported(provider: string, setting: string, hint: string): Ed
  * import { AuthenticationError, createAuthenticatedModel } from 'edd-agent-tools';
  *
  * delete process.env.ANTHROPIC_API_KEY;
- * assert.throws(() => createAuthenticatedModel('anthropic:claude-sonnet-4-5'), AuthenticationError);
+ * assert.throws(() => createAuthenticatedModel('anthropic:claude-sonnet-5-5'), AuthenticationError);
  * ```
  */
 export class AuthenticationError extends EddError {

@@ -14,5 +14,8 @@ export function toJsonSchema(schema: z.core.$ZodType): JsonObject {
       if (description) jsonSchema.description ??= description;
     },
   });
-  return jsonSchema as JsonObject;
+  // A schema with an `id` is a reference to its definition, and providers want an object at the top.
+  const { $ref, ...rest } = jsonSchema;
+  const definition = rest.$defs?.[$ref?.replace('#/$defs/', '') ?? ''];
+  return (definition ? { ...definition, ...rest } : jsonSchema) as JsonObject;
 }

@@ -3,13 +3,14 @@ import type { Json } from '../core/json.ts';
 import type { Project } from '../core/project.ts';
 import { addUsage } from '../core/usage.ts';
 import { abortable } from './abort.ts';
-import type { Budget, Metered } from './budget.ts';
+import type { Budget } from './budget.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { modelFailure } from './failure.ts';
 import { parseModelId } from './ids.ts';
 import { createLimiter } from './limiter.ts';
-import type { Model, ModelOptions, ModelReply, ModelRequest } from './model.ts';
+import type { CallOptions, Model, ModelOptions, ModelReply, ModelRequest } from './model.ts';
 import { priceOf } from './prices.ts';
+import { proxyFor } from './proxy.ts';
 import { type Retrying, retrying } from './retry.ts';
 
 /** A local server takes requests one at a time, and writes a few tokens a second. */
@@ -25,15 +26,15 @@ export interface LiveModel extends Model {
 }
 
 /** A provider may pause a long run of its own tools. Sending the paused message back resumes it. */
-async function finishTurn(send: Metered, request: ModelRequest, signal?: AbortSignal): Promise<ModelReply> {
-  let { message, modelVersion, usage, sources = [], paused } = await send(request, signal);
+async function finishTurn({ send }: Retrying, request: ModelRequest, call: CallOptions): Promise<ModelReply> {
+  let { message, modelVersion, usage, sources = [], paused } = await send(request, call);
   for (let pauses = 1; paused; pauses++) {
     if (pauses > MAX_PAUSES) {
       throw modelFailure('MODEL_NO_ANSWER', `The model was still at work after ${MAX_PAUSES} pauses.`, {
         remedy: 'none',
       });
     }
-    const next = await send({ ...request, messages: [...request.messages, message] }, signal);
+    const next = await send({ ...request, messages: [...request.messages, message] }, call);
     const content = [message.native?.content, next.message.native?.content].flat() as Json;
     message = {
       ...next.message,
@@ -64,7 +65,8 @@ export function liveModel(id: string, project: Project, options: ModelOptions, b
     const isLocal = provider === 'openai' && !endpoint.official;
     const timeoutMs = options.requestTimeoutMs ?? TIMEOUT_MS[isLocal ? 'local' : 'hosted'];
     const { openAdapter } = await import('./providers/open.ts');
-    const adapter = await openAdapter({ provider, name, endpoint, timeoutMs });
+    const proxy = proxyFor(endpoint.url, project.env.shell);
+    const adapter = await openAdapter({ provider, name, endpoint, proxy, timeoutMs });
     const { start, ceiling, stopMs } = HABITS[options.purpose];
     const concurrency = options.concurrency ?? project.config.concurrency;
     const limiter = createLimiter({
@@ -82,7 +84,7 @@ export function liveModel(id: string, project: Project, options: ModelOptions, b
   return {
     id,
     stopped: () => stopped(),
-    async generate(request, { signal } = {}) {
+    async generate(request, call = {}) {
       connection ??= connect().then(
         (connected) => {
           stopped = connected.stopped;
@@ -95,9 +97,9 @@ export function liveModel(id: string, project: Project, options: ModelOptions, b
           throw error;
         },
       );
-      const { send } = await abortable(connection, signal);
+      const connected = await abortable(connection, call.signal);
       if (budget.reached()) throw budget.reached();
-      return finishTurn(send, request, signal);
+      return finishTurn(connected, request, call);
     },
   };
 }

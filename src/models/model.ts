@@ -68,6 +68,8 @@ export interface CallOptions {
   sample?: string;
   /** Ask the model even if the cache has a reply. */
   fresh?: boolean;
+  /** Called each time that the request is sent again after a failure. */
+  onRetry?: () => void;
 }
 
 /**

@@ -4,7 +4,7 @@ import { sleep } from './abort.ts';
 import type { Metered, MeteredAnswer } from './budget.ts';
 import { isModelFailure, type ModelFailure, modelFailure } from './failure.ts';
 import type { Limiter } from './limiter.ts';
-import type { ModelRequest } from './model.ts';
+import type { CallOptions, ModelRequest } from './model.ts';
 
 /** A 429 mostly means that it was another request's turn, so many are borne while any get through. */
 const RETRIES = { retry: 5, timeout: 1, slow: 50 };
@@ -25,7 +25,7 @@ export interface RetrySettings {
 }
 
 export interface Retrying {
-  send: Metered;
+  send(request: ModelRequest, options?: CallOptions): Promise<MeteredAnswer>;
   stopped(): EddError | undefined;
 }
 
@@ -131,13 +131,14 @@ export function retrying(id: string, send: Metered, limiter: Limiter, settings: 
     }
   }
 
-  const sendWithRetries: Metered = async (request, signal) => {
+  const sendWithRetries: Retrying['send'] = async (request, { signal, onRetry } = {}) => {
     if (stopped()) throw stopped();
     const attempts: Attempts = { retry: 0, slow: 0 };
     let turn = limiter.acquire({ signal, first: false });
     for (;;) {
       const slot = await turn;
       try {
+        if (attempts.began) onRetry?.();
         const answer = await attempt(request, signal);
         slot.report();
         return answer;

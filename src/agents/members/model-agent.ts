@@ -1,18 +1,21 @@
 import { codeOf, EddError, isEddError, messageOf } from '../../core/errors.ts';
+import { loadProject } from '../../core/project.ts';
 import { redact } from '../../core/secrets.ts';
 import { renderPrompt } from '../../core/templates.ts';
 import type { TimelineEvent } from '../../core/timeline.ts';
 import { addUsage, NO_USAGE } from '../../core/usage.ts';
+import { ambientModels } from '../../models/ambient.ts';
 import { isModelFailure } from '../../models/failure.ts';
+import type { ModelSource } from '../../models/model.ts';
+import { openModels, requireCredentials } from '../../models/open.ts';
 import type { AgentReply, AssembledAgent } from '../assemble.ts';
 import type { AgentType } from './agent-type.ts';
 import { BaseMemberAgent, type ExecuteOptions } from './base.ts';
 import type { MemberAgentConfig } from './config.ts';
-import { type Loan, modelLender } from './model-lender.ts';
-import { unhonouredSettings } from './provider-settings.ts';
+import { agentModelOptions, unhonouredSettings } from './provider-settings.ts';
 import { MemberAgentResult, type UsageInfo } from './result.ts';
 
-function usageOf(timeline: readonly TimelineEvent[]): UsageInfo & { requests: number } {
+function usageOf(timeline: readonly TimelineEvent[]): UsageInfo {
   const usage = timeline.reduce(
     (sum, step) => (step.type === 'llm_call' ? addUsage(sum, step.usage) : sum),
     NO_USAGE,
@@ -37,12 +40,22 @@ function failureOf(error: unknown): { errorMessage: string; errorCode: string; m
   };
 }
 
+/** Throws at once when credentials are missing. In the host the parent has the keys, and does the retrying. */
+function modelsOf(config: MemberAgentConfig): ModelSource {
+  const ambient = ambientModels();
+  if (ambient) return ambient;
+  const project = loadProject();
+  const models = openModels(project, { ...agentModelOptions(config), model: config.model });
+  requireCredentials(project, models.id);
+  return models.get;
+}
+
 /** A member agent that is a model with instructions, skills and the provider's tool for its type. */
 export abstract class ModelMemberAgent extends BaseMemberAgent {
   /** The settings that the model's provider cannot honour. */
   readonly warnings: readonly string[];
   readonly #settings: MemberAgentConfig;
-  readonly #lender: ReturnType<typeof modelLender>;
+  readonly #models: ModelSource;
   #opened?: Promise<{ agent: AssembledAgent; close(): void }>;
   #warned = false;
 
@@ -50,8 +63,8 @@ export abstract class ModelMemberAgent extends BaseMemberAgent {
   constructor(config: MemberAgentConfig, type: AgentType) {
     super(config);
     this.#settings = { ...config, type };
-    this.#lender = modelLender(this.#settings);
-    this.warnings = unhonouredSettings(this.#settings, this.#lender.models(config.model).id);
+    this.#models = modelsOf(this.#settings);
+    this.warnings = unhonouredSettings(this.#settings, this.#models(config.model).id);
   }
 
   /** Checks and loads the agent's skills. The first `execute` does so too. */
@@ -66,30 +79,32 @@ export abstract class ModelMemberAgent extends BaseMemberAgent {
     options: ExecuteOptions = {},
   ): Promise<MemberAgentResult> {
     const { agentName, agentType, logger } = this;
-    const { models, borrow } = this.#lender;
-    const modelId = models(this.config.model).id;
+    const modelId = this.#models(this.config.model).id;
     const start = performance.now();
     const id = logger.logExecutionStart({ agentName, agentType, task, modelId });
     if (!this.#warned) for (const warning of this.warnings) logger.logWarning(id, `${agentName}: ${warning}`);
     this.#warned = true;
 
     const timeline: TimelineEvent[] = [];
-    const loan = borrow();
-    const outcome = await this.#ask(task, context, options, loan, timeline).catch((error: unknown) => ({
+    let retryCount = 0;
+    const counting: ModelSource = (name) => {
+      const model = this.#models(name);
+      const onRetry = (): number => retryCount++;
+      return { id: model.id, generate: (request, call) => model.generate(request, { ...call, onRetry }) };
+    };
+    const outcome = await this.#ask(task, context, options, counting, timeline).catch((error: unknown) => ({
       error,
     }));
-    const sent = loan.giveBack() ?? 0;
     const failed = 'error' in outcome;
     if (failed) options.signal?.throwIfAborted();
     if (failed) logger.logError(id, outcome.error);
 
-    const usageInfo = usageOf(timeline);
     const details = {
       agentName,
       agentType,
-      usageInfo,
+      usageInfo: usageOf(timeline),
       executionTimeMs: Math.round(performance.now() - start),
-      retryCount: Math.max(0, sent - usageInfo.requests - Number(failed)),
+      retryCount,
       warningMessage: this.warnings.join(' ') || undefined,
       metadata: {
         modelId,
@@ -113,7 +128,7 @@ export abstract class ModelMemberAgent extends BaseMemberAgent {
 
   async #assembled(): Promise<AssembledAgent> {
     this.#opened ??= import('./open-member.ts').then(({ openMember }) =>
-      openMember(this.#settings, this.#lender.models),
+      openMember(this.#settings, this.#models),
     );
     try {
       return (await this.#opened).agent;
@@ -128,7 +143,7 @@ export abstract class ModelMemberAgent extends BaseMemberAgent {
     task: string,
     context: Record<string, unknown> | undefined,
     { history = [], signal = new AbortController().signal }: ExecuteOptions,
-    { models }: Loan,
+    models: ModelSource,
     timeline: TimelineEvent[],
   ): Promise<AgentReply> {
     if (typeof task !== 'string' || !task.trim()) throw new EddError('EMPTY_TASK', 'The task has no text.');

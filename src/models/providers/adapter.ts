@@ -14,6 +14,7 @@ export type Adapter = (request: ModelRequest, signal?: AbortSignal) => Promise<A
 
 export interface Connection extends ModelName {
   endpoint: Endpoint;
+  proxy?: string;
   timeoutMs: number;
 }
 

@@ -1,17 +1,15 @@
 import { Anthropic } from '@anthropic-ai/sdk';
-import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
 import type { Json, JsonObject } from '../../core/json.ts';
-import { renderPrompt } from '../../core/templates.ts';
 import { noAnswer, unsupported } from '../failure.ts';
 import type { Message, ModelRequest, Part, ProviderTool } from '../model.ts';
 import { type Adapter, type Answer, type Connection, withoutEnvironment } from './adapter.ts';
+import { toOutput } from './anthropic-output.ts';
+import { callId, historyFor } from './history.ts';
 import { callOptions, clientOptions } from './stainless.ts';
-import { callId, ownName, PLAIN_NAME, wireName } from './tool-names.ts';
+import { ownArguments, ownName, PLAIN_NAME, wireName, wireParameters } from './tool-names.ts';
 
 /** Anthropic requires a limit, and every current model accepts this one. */
 const DEFAULT_MAX_TOKENS = 32_000;
-
-type Body = Anthropic.MessageCreateParamsNonStreaming & { temperature?: number };
 
 function toBlock(part: Part): Anthropic.ContentBlockParam {
   if ('text' in part) return { type: 'text', text: part.text };
@@ -21,6 +19,17 @@ function toBlock(part: Part): Anthropic.ContentBlockParam {
   if (!mimeType.startsWith('image/'))
     throw unsupported('Anthropic', `an attachment of type ${mimeType}`, 'Use a Gemini model.');
   return { type: 'image', source: { type: 'base64', media_type: mimeType as 'image/png', data } };
+}
+
+/**
+ * A thought is bound to all that came before it, and is refused once any of that has changed, as it does
+ * when a session forgets its oldest turn. So only the thoughts of the turn in progress go back.
+ */
+function replay(blocks: Anthropic.ContentBlockParam[], isPastTurn: boolean): Anthropic.ContentBlockParam[] {
+  return blocks.filter((block) => {
+    if (block.type === 'text') return block.text.trim();
+    return !isPastTurn || (block.type !== 'thinking' && block.type !== 'redacted_thinking');
+  });
 }
 
 function toMessage(message: Message, at: number, all: Message[]): Anthropic.MessageParam {
@@ -34,8 +43,12 @@ function toMessage(message: Message, at: number, all: Message[]): Anthropic.Mess
     }));
     return { role: 'user', content };
   }
-  if (message.native?.provider === 'anthropic') {
-    return { role: 'assistant', content: message.native.content as unknown as Anthropic.ContentBlockParam[] };
+  if (message.native) {
+    const blocks = message.native.content as unknown as Anthropic.ContentBlockParam[];
+    return {
+      role: 'assistant',
+      content: replay(blocks, at < all.findLastIndex(({ role }) => role === 'user')),
+    };
   }
   const calls = message.calls.map((call, position) => ({
     type: 'tool_use' as const,
@@ -56,43 +69,27 @@ function toServerTool(tool: ProviderTool): Anthropic.ToolUnion {
     : { type: 'code_execution_20250825', name: 'code_execution' };
 }
 
-/** Anthropic enforces only typed schemas of closed objects. The model is told of any other in words. */
-function toOutput({ system, responseSchema: schema }: ModelRequest): Pick<Body, 'system' | 'output_config'> {
-  if (!schema) return { system: system || undefined };
-  if (!/"additionalProperties":(\{|true)|"\$ref"/.test(JSON.stringify(schema))) {
-    try {
-      const format = { type: 'json_schema', schema: transformJSONSchema(schema) } as const;
-      return { system: system || undefined, output_config: { format } };
-    } catch {
-      // Some part of it has no type.
-    }
-  }
-  return { system: renderPrompt('output-schema', { system, schema }) };
-}
-
-function toBody(request: ModelRequest, model: string): Body {
+function toBody(request: ModelRequest, model: string): Anthropic.MessageCreateParamsNonStreaming {
   const { messages, tools = [], providerTools = [], temperature, maxTokens = DEFAULT_MAX_TOKENS } = request;
-  if (temperature !== undefined && temperature > 1) {
-    throw unsupported('Anthropic', `a temperature of ${temperature}`, 'Its range is 0 to 1.');
-  }
+  if (temperature !== undefined)
+    throw unsupported('Anthropic', 'a temperature', 'Its API has none. Remove it.');
   const declared = tools.map(({ name, description, parameters }) => ({
     name: wireName(name, PLAIN_NAME),
     description,
-    input_schema: parameters as Anthropic.Tool.InputSchema,
+    input_schema: wireParameters(parameters) as Anthropic.Tool.InputSchema,
   }));
   const all = [...declared, ...providerTools.map(toServerTool)];
   return {
     model,
     max_tokens: maxTokens,
-    messages: messages.map(toMessage),
+    messages: historyFor('anthropic', messages).map(toMessage),
     tools: all.length > 0 ? all : undefined,
-    temperature,
     ...toOutput(request),
   };
 }
 
 function readReply(
-  { content, usage, stop_reason: reason, model }: Anthropic.Message,
+  { content, usage, stop_reason: reason, stop_details: details, model }: Anthropic.Message,
   request: ModelRequest,
 ): Answer {
   const cached = usage.cache_read_input_tokens ?? 0;
@@ -106,14 +103,16 @@ function readReply(
     throw noAnswer('cut off', reason, tokens);
   const paused = reason === 'pause_turn';
   if (!paused && reason !== 'end_turn' && reason !== 'tool_use')
-    throw noAnswer('other', String(reason), tokens);
+    throw noAnswer('other', [String(reason), details?.category].filter(Boolean).join(': '), tokens);
 
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
-  const calls = content.flatMap((block) =>
-    block.type === 'tool_use'
-      ? { id: block.id, name: ownName(block.name, request, PLAIN_NAME), args: block.input as JsonObject }
-      : [],
-  );
+  const calls = content
+    .filter((block) => block.type === 'tool_use')
+    .map((block) => {
+      const name = ownName(block.name, request, PLAIN_NAME);
+      const tool = request.tools?.find((declared) => declared.name === name);
+      return { id: block.id, name, args: ownArguments(block.input as JsonObject, tool?.parameters) };
+    });
   if (!paused && calls.length === 0 && (!text || reason === 'tool_use'))
     throw noAnswer('other', 'the reply is empty', tokens);
   const sources = content

@@ -1,6 +1,7 @@
 import type { GenerateContentResponse } from '@google/genai';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { noAnswer } from '../failure.ts';
+import type { ModelName } from '../ids.ts';
 import type { ModelRequest } from '../model.ts';
 import type { Answer } from './adapter.ts';
 import { GEMINI_NAME, ownName } from './tool-names.ts';
@@ -9,7 +10,7 @@ import { GEMINI_NAME, ownName } from './tool-names.ts';
 export function readGeminiReply(
   response: GenerateContentResponse,
   request: ModelRequest,
-  model: string,
+  { provider, name: model }: ModelName,
 ): Answer {
   const { candidates, promptFeedback, usageMetadata: used = {}, modelVersion = model } = response;
   const { content, finishReason, finishMessage, groundingMetadata } = candidates?.[0] ?? {};
@@ -22,7 +23,7 @@ export function readGeminiReply(
   if (promptFeedback?.blockReason)
     throw noAnswer('other', `the prompt was blocked: ${promptFeedback.blockReason}`, tokens);
   const reason: string | undefined = finishReason;
-  if (reason === 'MAX_TOKENS') throw noAnswer('cut off', reason, tokens);
+  if (reason === 'MAX_TOKENS' || reason === 'CONTINUATION') throw noAnswer('cut off', reason, tokens);
   if (reason && reason !== 'STOP')
     throw noAnswer('other', [reason, finishMessage].filter(Boolean).join(': '), tokens);
 
@@ -37,7 +38,7 @@ export function readGeminiReply(
   if (texts.length + calls.length === 0) throw noAnswer('other', 'the reply is empty', tokens);
   if (!reason) throw noAnswer('other', 'the reply is unfinished', tokens);
 
-  const native = { provider: 'gemini', content: { role: 'model', ...content } as unknown as Json };
+  const native = { provider, content: { role: 'model', ...content } as unknown as Json };
   const sources = groundingMetadata?.groundingChunks?.flatMap(({ web }) =>
     web?.uri ? { title: web.title ?? web.uri, url: web.uri } : [],
   );

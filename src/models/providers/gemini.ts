@@ -5,6 +5,8 @@ import { AuthenticationError, unsupported } from '../failure.ts';
 import type { Message, ModelRequest, ProviderTool } from '../model.ts';
 import { type Adapter, type Connection, withoutEnvironment } from './adapter.ts';
 import { readGeminiReply } from './gemini-reply.ts';
+import { historyFor } from './history.ts';
+import { forGeminiReply } from './schemas.ts';
 import { GEMINI_NAME, wireName } from './tool-names.ts';
 import { createFetch } from './transport.ts';
 
@@ -29,14 +31,14 @@ function toContent(message: Message): Content {
     }));
     return { role: 'user', parts };
   }
-  if (message.native?.provider === 'gemini') return message.native.content as Content;
-  const calls = message.calls.map(({ id, name, args }) => ({
-    functionCall: { id, name: wireName(name, GEMINI_NAME), args },
+  if (message.native) return message.native.content as Content;
+  const calls = message.calls.map(({ name, args }) => ({
+    functionCall: { name: wireName(name, GEMINI_NAME), args },
     thoughtSignature: NO_SIGNATURE,
   }));
   return {
     role: 'model',
-    parts: message.text || calls.length === 0 ? [{ text: message.text }, ...calls] : calls,
+    parts: message.text ? [{ text: message.text }, ...calls] : calls,
   };
 }
 
@@ -68,7 +70,7 @@ function toConfig(request: ModelRequest, isVertex: boolean): GenerateContentConf
     // Vertex AI has no such field.
     toolConfig: isMixed && !isVertex ? { includeServerSideToolInvocations: true } : undefined,
     responseMimeType: responseSchema && 'application/json',
-    responseJsonSchema: responseSchema,
+    responseJsonSchema: responseSchema && forGeminiReply(responseSchema),
     temperature,
     maxOutputTokens: maxTokens,
     automaticContinuation: false,
@@ -111,9 +113,9 @@ export async function connect(connection: Connection): Promise<Adapter> {
     const httpOptions: HttpOptions = { fetch: (url, init) => fetch(url, { ...init, callerSignal }) };
     const response = await models.generateContent({
       model: name,
-      contents: request.messages.map(toContent),
+      contents: historyFor(provider, request.messages).map(toContent),
       config: { ...toConfig(request, provider === 'google-vertex'), httpOptions },
     });
-    return readGeminiReply(response, request, name);
+    return readGeminiReply(response, request, connection);
   };
 }

@@ -7,7 +7,9 @@ import type { Connection } from './adapter.ts';
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/;
 /** Gemini's daily and zero quotas, then Vertex's, OpenAI's and Anthropic's. No wait lifts them. */
 const SPENT_QUOTA =
-  /PerDay|limit: 0\b(?!\.\d)|"quota_limit_value":\s*"0"|insufficient_quota|credit balance is too low/;
+  /PerDay|limit: 0\b(?!\.\d)|"quota_limit_value":\s*"0"|insufficient_quota|credit balance is too low|API usage limits|enforced_spend_limit_reached/;
+/** OpenAI's 429 for one request that is larger than a whole minute's allowance of tokens. */
+const NEVER_FITS = /Request too large/;
 
 export interface HttpError {
   status: number;
@@ -15,10 +17,10 @@ export interface HttpError {
   text: string;
 }
 
-/** All providers say `{error: {message}}`. Proxies and local servers say anything. */
+/** All providers say `{error: {message}}`, Google at times in a list. Proxies and local servers say anything. */
 function messageIn(text: string): string {
   try {
-    const body = JSON.parse(text);
+    const [body] = [JSON.parse(text)].flat();
     return [body.error?.message, body.error, body.message].find((said) => typeof said === 'string') ?? text;
   } catch {
     return text.replace(/<[^<>]*>/g, ' ');
@@ -72,7 +74,7 @@ export function httpFailure(
       hint,
     });
   }
-  if (status === 429) {
+  if (status === 429 && !NEVER_FITS.test(text)) {
     const hint = 'Lower --rpm, or run again later.';
     return modelFailure('MODEL_RATE_LIMITED', `Rate limited ${said}`, {
       remedy: 'slow',

@@ -1,8 +1,10 @@
 import { hash } from '../../core/hash.ts';
-import type { Message, ModelRequest, ToolCall } from '../model.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { ModelRequest } from '../model.ts';
 
 export const GEMINI_NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 export const PLAIN_NAME = /^[\w-]{1,64}$/;
+const PLAIN_KEY = /^[\w.-]{1,64}$/;
 
 /** The name itself where `allowed` permits, or else one like it that no other name gets. */
 export function wireName(name: string, allowed: RegExp): string {
@@ -20,7 +22,19 @@ export function ownName(
   return tools.find(({ name }) => wireName(name, allowed) === called)?.name ?? called;
 }
 
-/** An id for the call at a position, which its result in the next message gets too. */
-export function callId(call: ToolCall, messages: Message[], at: number, position: number): string {
-  return call.id ?? `call_${messages[at]?.role === 'tool' ? at - 1 : at}_${position}`;
+/** Anthropic refuses every request in which one tool has a parameter with a name such as `都市`. */
+export function wireParameters(parameters: JsonObject): JsonObject {
+  const properties = Object.entries((parameters.properties ?? {}) as Record<string, JsonObject>);
+  if (properties.every(([key]) => PLAIN_KEY.test(key))) return parameters;
+  const renamed = properties.map(([key, schema]) =>
+    PLAIN_KEY.test(key) ? [key, schema] : [wireName(key, PLAIN_KEY), { ...schema, title: key }],
+  );
+  const required = ((parameters.required ?? []) as string[]).map((key) => wireName(key, PLAIN_KEY));
+  return { ...parameters, properties: Object.fromEntries(renamed), required };
+}
+
+/** Undoes `wireParameters` in a call's arguments. */
+export function ownArguments(args: JsonObject, parameters: JsonObject = {}): JsonObject {
+  const own = new Map(Object.keys(parameters.properties ?? {}).map((key) => [wireName(key, PLAIN_KEY), key]));
+  return Object.fromEntries(Object.entries(args).map(([key, value]) => [own.get(key) ?? key, value]));
 }

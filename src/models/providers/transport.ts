@@ -1,5 +1,6 @@
-import type { IncomingMessage } from 'node:http';
+import type { Agent, IncomingMessage } from 'node:http';
 import { codeOf } from '../../core/errors.ts';
+import { requireLazily } from '../../core/package.ts';
 import { onAbort } from '../abort.ts';
 import { modelFailure } from '../failure.ts';
 import type { Connection } from './adapter.ts';
@@ -28,24 +29,31 @@ function asResponse(text: string): Response {
   return response as Response;
 }
 
+function proxyAgent(proxy: string): Agent {
+  const { HttpsProxyAgent }: typeof import('https-proxy-agent') = requireLazily('https-proxy-agent');
+  return new HttpsProxyAgent(proxy, { keepAlive: true });
+}
+
 /**
  * The `fetch` that the SDKs get. It takes a fraction of the CPU of Node's own, follows no redirect with
  * a key in hand, and turns all three providers' HTTP errors into failures in one place.
  */
 export async function createFetch(connection: Connection): Promise<Fetch> {
-  const { endpoint, timeoutMs } = connection;
+  const { endpoint, proxy, timeoutMs } = connection;
   const { host, protocol } = new URL(endpoint.url);
   const { request } = await (protocol === 'https:' ? import('node:https') : import('node:http'));
-  const hint = endpoint.official
-    ? 'Check the network, then run again.'
-    : 'Check that the server is running there.';
+  const agent = proxy ? proxyAgent(proxy) : undefined;
+  const suspect = endpoint.official ? 'the network, then run again' : 'that the server is running there';
+  const hint = `Check ${proxy ? 'HTTPS_PROXY and NO_PROXY' : suspect}.`;
 
   return (url, { method, headers, body, callerSignal: signal } = {}) =>
     new Promise((resolve, reject) => {
       const forget = onAbort(signal, () => fail(signal?.reason));
+      // Without this header, a server is free to compress.
+      const sent = { ...Object.fromEntries(headers as Headers), 'accept-encoding': 'identity' };
       const outgoing = request(
         String(url),
-        { method, headers: Object.fromEntries(headers as Headers), timeout: CONNECT_TIMEOUT_MS },
+        { method, headers: sent, agent, timeout: CONNECT_TIMEOUT_MS },
         receive,
       );
       const timer = setTimeout(() => {
@@ -91,6 +99,10 @@ export async function createFetch(connection: Connection): Promise<Fetch> {
         });
       }
 
+      // The proxy's own refusal would otherwise be read as the provider's.
+      outgoing.on('proxyConnect', ({ statusCode }: IncomingMessage) => {
+        if (statusCode !== 200) lost(new Error(`the proxy answered HTTP ${statusCode}`));
+      });
       outgoing.on('timeout', () => outgoing.socket?.connecting && lost(new Error('no answer')));
       outgoing.on('error', lost).end(body);
     });

@@ -1,18 +1,24 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { type Args, type Dialect, ensure, type HttpFault, message } from './types.ts';
+import { type Args, type Dialect, ensure, type HttpFault, message, objectsIn } from './types.ts';
 
 const text = z.string();
 const object = z.record(text, z.unknown());
 const Text = z.strictObject({
   type: z.literal('text'),
-  text: text.min(1),
+  text: text.regex(/\S/),
   citations: z.unknown().optional(),
 });
 const Block = z.discriminatedUnion('type', [
   Text,
   z.strictObject({ type: z.enum(['image', 'document']), source: object }),
   z.strictObject({ type: z.literal('thinking'), thinking: text, signature: text }),
-  z.strictObject({ type: z.enum(['tool_use', 'server_tool_use']), id: text, name: text, input: object }),
+  z.strictObject({
+    type: z.enum(['tool_use', 'server_tool_use']),
+    id: text.regex(/^[\w-]+$/),
+    name: text,
+    input: object,
+  }),
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: text,
@@ -30,7 +36,10 @@ const Tool = z.discriminatedUnion('type', [
     type: z.literal('custom').optional(),
     name: text.regex(/^[\w-]{1,128}$/),
     description: text.optional(),
-    input_schema: z.looseObject({ type: z.literal('object') }),
+    input_schema: z.looseObject({
+      type: z.literal('object'),
+      properties: z.record(text.regex(/^[\w.-]{1,64}$/), object).optional(),
+    }),
   }),
   z.strictObject({
     type: z.enum(['web_search_20250305', 'web_search_20260209', 'web_search_20260318']),
@@ -48,7 +57,6 @@ const Body = z.strictObject({
   messages: z.array(z.strictObject({ role: z.enum(['user', 'assistant']), content: Blocks })).min(1),
   system: Blocks.optional(),
   tools: z.array(Tool).default([]),
-  temperature: z.number().min(0).max(1).optional(),
   output_config: z
     .strictObject({ format: z.strictObject({ type: z.literal('json_schema'), schema: object }) })
     .optional(),
@@ -58,6 +66,30 @@ type Blocks = z.output<typeof Blocks>;
 const textOf = (blocks: Blocks = []) =>
   blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 const callsOf = (blocks: Blocks = []) => blocks.flatMap((block) => (block.type === 'tool_use' ? block : []));
+
+/** A thought's signature covers all that came before its message. */
+function signatureOf(body: unknown, at?: number): string {
+  const { system, tools, messages } = body as { system?: unknown; tools?: unknown; messages: unknown[] };
+  return createHash('sha256')
+    .update(JSON.stringify([system, tools, messages.slice(0, at)]))
+    .digest('base64');
+}
+
+function checkOutputSchema(schema: unknown): void {
+  ensure(
+    !/"(minimum|maximum|maxLength|oneOf)":|"additionalProperties":[{t]/.test(JSON.stringify(schema)),
+    'The output schema is not supported.',
+  );
+  const parts = objectsIn(schema);
+  const optional = parts.flatMap(({ properties = {}, required = [] }) =>
+    Object.keys(properties as Args).filter((key) => !(required as string[]).includes(key)),
+  );
+  ensure(optional.length <= 24, 'Too many optional parameters.');
+  ensure(
+    parts.filter(({ anyOf, type }) => anyOf || Array.isArray(type)).length <= 16,
+    'Too many union types.',
+  );
+}
 
 const ERRORS: Record<HttpFault, [number, string]> = {
   bad_request: [400, 'invalid_request_error'],
@@ -77,17 +109,16 @@ const STOP: Record<string, string> = {
 };
 
 export const anthropic: Dialect = {
-  knownModel: /^claude-.*(opus|sonnet|haiku)\b/,
+  knownModel: /^claude-.*(opus|sonnet|haiku|fable|mythos)\b/,
   route: (path, body) =>
     path === '/v1/messages' ? { provider: 'anthropic', model: String(body.model) } : undefined,
 
   read(body) {
-    const { messages, system, tools, temperature, max_tokens, output_config } = Body.parse(body);
+    const { messages, system, tools, max_tokens, output_config } = Body.parse(body);
     const responseSchema = output_config?.format.schema;
-    ensure(
-      !/"(minimum|maximum|maxLength)":|"additionalProperties":[{t]/.test(JSON.stringify(responseSchema)),
-      'The output schema is not supported.',
-    );
+    checkOutputSchema(responseSchema);
+    const ids = messages.flatMap(({ content }) => callsOf(content).map(({ id }) => id));
+    ensure(new Set(ids).size === ids.length, 'tool_use ids must be unique.');
     ensure(
       callsOf(messages.at(-1)?.content).length === 0,
       'tool_use ids were found without tool_result blocks.',
@@ -95,6 +126,10 @@ export const anthropic: Dialect = {
     return {
       system: textOf(system),
       messages: messages.map(({ role, content }, at) => {
+        ensure(
+          content.every((block) => block.type !== 'thinking' || block.signature === signatureOf(body, at)),
+          'The thinking block is bound to a different conversation.',
+        );
         const asked = callsOf(messages[at - 1]?.content);
         const results = content.flatMap((block) => {
           if (block.type !== 'tool_result') return [];
@@ -113,17 +148,16 @@ export const anthropic: Dialect = {
       ),
       providerTools: tools.flatMap((tool) => ('input_schema' in tool ? [] : tool.name)),
       responseSchema,
-      temperature,
       maxTokens: max_tokens,
     };
   },
 
   write(
     { text, calls, thought, sources, pause, usage, modelVersion, fault = '' },
-    { messages, text: query },
+    { messages, text: query, body, index },
   ) {
     const content: Args[] = [];
-    if (thought) content.push({ type: 'thinking', thinking: thought, signature: 'c2lnbmVk' });
+    if (thought) content.push({ type: 'thinking', thinking: thought, signature: signatureOf(body) });
     if (sources) {
       const id = `srvtoolu_${messages.length}`;
       const results = sources.map((page) => ({
@@ -140,7 +174,7 @@ export const anthropic: Dialect = {
     content.push(
       ...calls.map(({ name, args = {} }, at) => ({
         type: 'tool_use',
-        id: `toolu_${messages.length}_${at}`,
+        id: `toolu_${index}_${at}`,
         name,
         input: args,
       })),

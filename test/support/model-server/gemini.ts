@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { type Args, type Dialect, ensure, type HttpFault, message, type SeenMessage } from './types.ts';
+import {
+  type Args,
+  type Dialect,
+  ensure,
+  type HttpFault,
+  message,
+  objectsIn,
+  type SeenMessage,
+} from './types.ts';
 
 const SIGNATURE = Buffer.from('signed by the local model server').toString('base64');
 const camel = (key: string) => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
@@ -145,11 +153,24 @@ export const gemini: Dialect = {
       generationConfig: config = {},
     } = Body.parse(body);
     checkTurns(contents);
+    if (provider === 'vertex') {
+      const parts = contents.flatMap(({ parts = [] }) => parts);
+      ensure(!parts.some((part) => part.functionCall?.id ?? part.functionResponse?.id), 'Unknown name "id".');
+      ensure(!parts.some((part) => part.text === ''), 'It must have a text parameter.');
+      ensure(
+        !toolConfig?.includeServerSideToolInvocations,
+        'Unknown name "includeServerSideToolInvocations".',
+      );
+    }
     const declared = tools.flatMap((tool) => tool.functionDeclarations ?? []);
     const providerTools = tools.flatMap((tool) =>
       tool.googleSearch ? 'web_search' : tool.codeExecution ? 'code_execution' : [],
     );
     const responseSchema = config.responseJsonSchema ?? config.responseSchema;
+    ensure(
+      !objectsIn(responseSchema).some((part) => part.$ref && Object.keys(part).some((key) => key[0] !== '$')),
+      'Nothing may stand beside a $ref.',
+    );
     ensure(declared.length <= 512, 'At most 512 function declarations can be specified.');
     ensure(!declared.some(({ parameters }) => parameters?.$schema), 'Unknown name "$schema" in parameters.');
     ensure(
@@ -197,7 +218,7 @@ export const gemini: Dialect = {
     if (text || calls.length === 0) parts.push({ text });
     parts.push(
       ...calls.map((functionCall, at) => ({
-        functionCall,
+        functionCall: { ...functionCall, id: request.provider === 'gemini' ? `id.${at}` : undefined },
         thoughtSignature: at === 0 ? SIGNATURE : undefined,
       })),
     );

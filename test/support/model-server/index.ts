@@ -1,5 +1,5 @@
 /**
- * A strict local stand-in for Gemini, Vertex AI, Anthropic and OpenAI's chat completions. It refuses what
+ * A strict local stand-in for Gemini, Vertex AI, Anthropic and OpenAI's two APIs. It refuses what
  * the services refuse, and answers as the test says. It proves plumbing, never a model's quality.
  *
  *     const server = await modelServer({                        // from ./vitest.ts; closes with the test
@@ -26,6 +26,7 @@ import { anthropic } from './anthropic.ts';
 import { gemini } from './gemini.ts';
 import { openai } from './openai.ts';
 import { type RateLimit, rateLimiter } from './rate-limit.ts';
+import { responses } from './responses.ts';
 import { sampleOf } from './sample.ts';
 import {
   type Conversation,
@@ -108,7 +109,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     if (url === '/token') return { status: 200, body: { access_token: API_KEY, expires_in: 3600 } };
     const body = JSON.parse(bytes.toString() || '{}');
     const path = url.replace(/\?.*/, '');
-    const dialect = [gemini, anthropic, openai].find((each) => each.route(path, body));
+    const dialect = [gemini, anthropic, openai, responses].find((each) => each.route(path, body));
     const route = dialect?.route(path, body);
     if (!dialect || !route) return { status: 404, body: 'Not found' };
     const refuse = (fault: HttpFault, detail = '', retryAfter = 1) =>

@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { type Dialect, ensure, type HttpFault, message, type SeenMessage } from './types.ts';
+import {
+  type Conversation,
+  type Dialect,
+  ensure,
+  type HttpFault,
+  message,
+  objectsIn,
+  type SeenMessage,
+} from './types.ts';
 
 const text = z.string();
 const object = z.record(text, z.unknown());
@@ -16,7 +24,8 @@ const Content = z.union([
     .transform((parts) => parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n')),
 ]);
 const Call = z.strictObject({
-  id: text,
+  id: text.max(40),
+  extra_content: object.optional(),
   type: z.literal('function'),
   function: z.strictObject({ name, arguments: text }),
 });
@@ -25,6 +34,7 @@ const Message = z.discriminatedUnion('role', [
   z.strictObject({
     role: z.literal('assistant'),
     content: Content.nullish(),
+    reasoning_content: text.optional(),
     tool_calls: z.array(Call).min(1).optional(),
   }),
   z.strictObject({ role: z.literal('tool'), content: Content, tool_call_id: text }),
@@ -82,6 +92,31 @@ function readMessages(messages: z.output<typeof Message>[]): SeenMessage[] {
   return seen;
 }
 
+export function checkOpenAi(model: string, { tools, responseSchema, temperature = 1 }: Conversation): void {
+  ensure(
+    temperature === 1 || !/^(gpt-[5-9]|o\d)/.test(model),
+    "'temperature' is not supported with this model.",
+  );
+  for (const schema of [...tools.map(({ parameters }) => parameters), responseSchema ?? { type: 'object' }]) {
+    ensure(schema.type === 'object', "The schema must have type 'object'.");
+    ensure(
+      objectsIn(schema).every(({ type, items }) => type !== 'array' || typeof items === 'object'),
+      'array schema missing items.',
+    );
+  }
+}
+
+/** As llama.cpp does, which compiles each schema to a grammar. */
+function checkLocal({ tools, responseSchema }: Conversation): void {
+  for (const { pattern, maxLength } of objectsIn([tools, responseSchema])) {
+    ensure(
+      typeof pattern !== 'string' || /^\^.*\$$/.test(pattern),
+      "Pattern must start with '^' and end with '$'.",
+    );
+    ensure(typeof maxLength !== 'number' || maxLength < 2000, 'Failed to parse grammar.');
+  }
+}
+
 const ERRORS: Record<HttpFault, [number, string | null]> = {
   bad_request: [400, null],
   bad_key: [401, 'invalid_api_key'],
@@ -117,7 +152,18 @@ export const openai: Dialect = {
       !(tools.length > 128 && /^(gpt-|o\d)/.test(model)),
       "Invalid 'tools': the array is longer than 128.",
     );
-    return {
+    ensure(
+      !(tools.length > 0 && /^gpt-(5\.[6-9]|[6-9])/.test(model)),
+      'Function tools with reasoning_effort are not supported in /v1/chat/completions.',
+    );
+    for (const each of messages) {
+      const call = each.role === 'assistant' && each.tool_calls?.find(({ id }) => id.startsWith('thought'));
+      ensure(
+        !call || (call.extra_content && 'reasoning_content' in each),
+        'The thoughts must be passed back.',
+      );
+    }
+    const conversation = {
       system: messages
         .flatMap(({ role, content }) => (role === 'system' || role === 'developer' ? content : []))
         .join('\n'),
@@ -128,12 +174,16 @@ export const openai: Dialect = {
       temperature,
       maxTokens: max_completion_tokens ?? max_tokens,
     };
+    if (/^(gpt-|o\d)/.test(model)) checkOpenAi(model, conversation);
+    else checkLocal(conversation);
+    return conversation;
   },
 
   write({ text, calls, thought, usage, modelVersion, fault = '' }, { messages }) {
     const isMalformed = fault === 'malformed_call';
     const toolCalls = (isMalformed ? [{ name: 'broken' }] : calls).map(({ name, args = {} }, at) => ({
-      id: `call_${messages.length}_${at}`,
+      id: `${thought ? 'thought' : 'call'}:${messages.length}:${at}`,
+      extra_content: thought && { google: { thought_signature: 'c2lnbmVk' } },
       type: 'function',
       function: { name, arguments: isMalformed ? '{"text": ' : JSON.stringify(args) },
     }));

@@ -107,6 +107,12 @@ export function ensure(condition: unknown, reason: string): asserts condition {
   if (!condition) throw new Error(reason);
 }
 
+/** Every object in a JSON value. */
+export function objectsIn(value: unknown): Args[] {
+  if (!value || typeof value !== 'object') return [];
+  return [...(Array.isArray(value) ? [] : [value as Args]), ...Object.values(value).flatMap(objectsIn)];
+}
+
 export function message(role: SeenMessage['role'], rest: Partial<SeenMessage>): SeenMessage {
   return { role, text: '', calls: [], results: [], ...rest };
 }
