@@ -132,3 +132,58 @@ test.each(['legacy', 'auto'])('the same tools are served over HTTP, to a client 
   const { contents } = await client.readResource({ uri: 'skill://guide/references/style.md' });
   expect(contents).toMatchObject([{ text: 'Be brief.' }]);
 });
+
+test("a tool's name and parameters are ones that every client's provider takes", async () => {
+  const [[file, code]] = Object.entries(functionSkill('天気', 'return params.都市 + params.at;'));
+  const input = '都市: z.string(), at: z.tuple([z.number()])';
+  const state = await promoteAll(
+    tempProject({ [file]: String(code).replace('text: z.string()', input) }).root,
+  );
+  const mcp = await openMcp(state, { get: () => expect.unreachable() });
+  onTestFinished(mcp.close);
+  const { client, call } = newClient();
+  const fetch = (url: string | URL, init?: RequestInit) => mcp.fetch(new Request(url, init));
+  await client.connect(new StreamableHTTPClientTransport(new URL('http://localhost/mcp'), { fetch }));
+  const [{ name, inputSchema }] = (await client.listTools()).tools;
+  const [city] = inputSchema.required;
+  expect(`${name} ${city}`).toMatch(/^\w+ \w+$/);
+  expect(inputSchema.properties).toMatchObject({ [city]: { title: '都市' }, at: { items: { anyOf: [{}] } } });
+  expect(await call(name, { [city]: '京都', at: [1] })).toBe('京都1');
+});
+
+test.each(['2024-11-05', '2025-11-25'])(
+  'a client of %s is answered in it, and a call that it cancels is stopped and gets no answer',
+  async (protocolVersion) => {
+    const body = `const fs = await import('node:fs');
+      console.log('began');
+      while (params.text === 'loop') if (fs.existsSync('go')) fs.writeFileSync('went on', '');
+      return params.text;`;
+    const project = tempProject(functionSkill('slow', body));
+    await promoteAll(project.root);
+    const { child, output, done } = project.start(['mcp']);
+    const send = (method: string, params: object, id?: number) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+    const replies = () =>
+      output.stdout
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
+    send('initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 'test', version: '1' } }, 1);
+    send('notifications/initialized', {});
+    send('tools/call', { name: 'slow', arguments: { text: 'loop' } }, 2);
+    await vi.waitFor(() => expect(output.stderr).toContain('began'), 15_000);
+    send('notifications/cancelled', { requestId: 2 });
+    send('tools/call', { name: 'slow', arguments: { text: 'next' } }, 3);
+    await vi.waitFor(() => expect(replies()).toHaveLength(2), 15_000);
+    project.write({ go: '' });
+    send('tools/call', { name: 'slow', arguments: { text: 'last' } }, 4);
+    await vi.waitFor(() => expect(replies()).toHaveLength(3), 15_000);
+    child.stdin.end();
+    expect([(await done).code, project.exists('went on')]).toEqual([0, false]);
+    expect(replies()).toMatchObject([
+      { id: 1, result: { protocolVersion } },
+      { id: 3, result: { content: [{ text: 'next' }] } },
+      { id: 4 },
+    ]);
+  },
+);

@@ -14,6 +14,8 @@ import type { JsonObject } from '../core/json.ts';
 import { VERSION } from '../core/package.ts';
 import { redact } from '../core/secrets.ts';
 import { renderPrompt } from '../core/templates.ts';
+import { withItems } from '../models/providers/schemas.ts';
+import { ownArguments, PLAIN_NAME, wireName, wireParameters } from '../models/providers/tool-names.ts';
 import type { Mounted } from '../promotion/mounted.ts';
 import type { RunOptions } from '../skills/runner.ts';
 import { skillResources } from './mcp-resources.ts';
@@ -21,7 +23,7 @@ import { skillResources } from './mcp-resources.ts';
 async function call(tool: Tool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
   const result = (text: string): CallToolResult => ({ content: [{ type: 'text', text: redact(text) }] });
   try {
-    return result(await tool.run(args, signal));
+    return result(await tool.run(ownArguments(args, tool.parameters), signal));
   } catch (error) {
     if (!isEddError(error)) throw error;
     return { ...result([error.message, error.hint].filter(Boolean).join(' ')), isError: true };
@@ -49,12 +51,13 @@ export async function mcpServers(
     ...Object.values(ADK_NAMES),
     ...catalogue.filter(({ metadata }) => metadata?.sideEffects === false).map(({ name }) => name),
   ]);
+  // A client hands these to its provider as they are, and one that is refused fails all of its requests.
   const declared = tools.map(
     ({ name, description, parameters }): McpTool => ({
-      name,
+      name: wireName(name, PLAIN_NAME),
       // The client owns the system prompt, so this is the one place where its model is sure to see the skills.
       description: name === LOAD_SKILL ? renderPrompt('mcp-load-skill', { skills: guides }) : description,
-      inputSchema: { ...parameters, type: 'object' },
+      inputSchema: { ...withItems(wireParameters(parameters)), type: 'object' },
       annotations: { readOnlyHint: readOnly.has(name) },
     }),
   );
@@ -66,7 +69,7 @@ export async function mcpServers(
     server.registerCapabilities({ tools: {}, resources: {} });
     server.setRequestHandler('tools/list', () => ({ tools: declared }));
     server.setRequestHandler('tools/call', ({ params }, context) => {
-      const tool = tools.find(({ name }) => name === params.name);
+      const tool = tools.find(({ name }) => wireName(name, PLAIN_NAME) === params.name);
       if (!tool)
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named "${params.name}".`);
       return call(tool, (params.arguments ?? {}) as JsonObject, context.mcpReq.signal);
