@@ -43,7 +43,19 @@ function unbound(): Promise<never> {
   return Promise.reject(new AgentRuntimeNotConfigured('No runtime is behind this object.', { hint }));
 }
 
-/** A session's history, which outlives the process. A test may pass its own `get` and `append`. */
+/**
+ * A session's history, which outlives the process. A test may pass its own `get` and `append`.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { EventLog } from 'edd-agent-tools';
+ *
+ * const log = new EventLog({ get: async () => [] });
+ * assert.deepEqual(await log.get({ type: 'added' }), []);
+ * await assert.rejects(log.append('added', 1), { code: 'AGENT_RUNTIME_NOT_CONFIGURED' });
+ * ```
+ */
 export class EventLog {
   /** The events in order. In `init` they end before the message that woke the session. */
   readonly get: (query?: EventQuery) => Promise<Event[]>;
