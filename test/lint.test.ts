@@ -142,3 +142,23 @@ test("one skill's errors are not another's, and a hidden skill is reported", () 
 test('finding no skill is not a pass', async () => {
   expect((await tempProject().edd('lint')).code).toBe(2);
 });
+
+test.each([
+  ['a syntax error', functionSkill('a', 'return (;'), 'index.ts:5'],
+  ['a package that is not installed', functionSkill('a', "return import('dayjs');"), 'npm install dayjs'],
+  [
+    'a misspelt key of the metadata',
+    functionSkill('a', "return '';", { sideEffects: undefined, sideEfects: false }),
+    'Did you mean "sideEffects"',
+  ],
+  [
+    'a mistyped extension',
+    { ...functionSkill('a', "return '';"), 'evalsets/a/unit.evalset.jsn': '{}' },
+    'End its name with .json',
+  ],
+])('%s is an error', async (_, files, message) => {
+  expect(await tempProject(files).edd('lint')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(message),
+  });
+});

@@ -63,7 +63,7 @@ test('evidence is tied to the content, the evalsets and the model, but not to li
   });
   await edd('promote', 'alpha');
   const entry = 'skills/alpha/scripts/index.ts';
-  project.write({ [entry]: project.read(entry).replaceAll('\n', '\r\n') });
+  project.write({ [entry]: `\uFEFF${project.read(entry).replaceAll('\n', '\r\n')}` });
   expect((await edd('check')).code).toBe(0);
 
   project.write({ 'lib.ts': `${shared}// edited` });
@@ -85,7 +85,7 @@ test('evidence is tied to the content, the evalsets and the model, but not to li
 });
 
 test('a gate that cannot be met says so before any request', async () => {
-  const { edd, server } = await setUp({
+  const { edd, server, project } = await setUp({
     ...ready('alpha'),
     ...functionSkill('thin', 'return "";'),
     ...triggerSet('thin', ['thin']),
@@ -95,7 +95,13 @@ test('a gate that cannot be met says so before any request', async () => {
     1,
     expect.stringMatching(/needs 3 queries that should trigger it, and it has 1[\s\S]*1 unit case/),
   ]);
-  expect((await edd('promote', 'alpha', '--tier', '2')).stdout).toContain('20 unit cases');
+  project.write(
+    unitSet(
+      'alpha',
+      Array.from({ length: 20 }, (_, id) => ({ id, input: { text: 'a' }, expect: 'a' })),
+    ),
+  );
+  expect((await edd('promote', 'alpha', '--tier', '2')).stdout).toContain('20 unit cases, and it has 1');
   expect((await edd('promote', 'alpha', '--tier', '3')).stderr).toContain('--yes');
   expect(server.requests).toEqual([]);
 });
@@ -115,7 +121,7 @@ test("offline is provisional, and never replaces a model's evidence", async () =
   expect((await edd('promote', 'alpha', '--model', 'offline')).stdout).toContain('provisional');
   expect((await edd('list', '--json')).json().skills[0]).toMatchObject({ tier: 1, provisional: true });
   expect((await edd('check')).code).toBe(0);
-  expect((await edd('promote', 'beta', '--model', 'offline')).code).toBe(1);
+  expect((await edd('promote', 'beta', '--model', 'offline')).code).toBe(3);
   await edd('promote', 'alpha');
   const earned = project.read('skills_state.json');
   expect((await edd('promote', 'alpha', '--model', 'offline', '--json')).json().skills[0].status).toBe(

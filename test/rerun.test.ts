@@ -58,6 +58,12 @@ describe('--changed', () => {
     expect(await changed()).toEqual(expected);
   });
 
+  test("deleting a skill's evalsets does not pass", async () => {
+    const { project, changed } = await repository();
+    rmSync(project.path('evalsets/other'), { recursive: true });
+    expect(await changed()).toEqual([2]);
+  });
+
   test('a deleted skill reaches all triggers, and an unknown ref is refused', async () => {
     const { project, changed } = await repository();
     for (const folder of ['skills/other', 'evalsets/other'])

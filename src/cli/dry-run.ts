@@ -5,20 +5,27 @@ import type { Evaluator } from '../evals/evaluator.ts';
 import type { Plan } from '../evals/plan.ts';
 import { type Preview, previewPlan } from '../evals/preview.ts';
 import type { RunOptions } from '../evals/run.ts';
-import { colors, EXIT, noteProblems, print, printJson } from './output.ts';
+import { clip } from '../reports/terminal/screen.ts';
+import { oneLine } from '../reports/text.ts';
+import { colors, columns, EXIT, note, noteProblems, print, printJson } from './output.ts';
 
-const MAX_IDS_SHOWN = 20;
+const MAX_PROBLEMS_SHOWN = 15;
+const MAX_CASES_SHOWN = 60;
 
 function printPreview({ cases, requests, cost_usd, model }: Preview): void {
-  for (const [evalset, own] of groupBy(cases, (listed) => listed.evalset)) {
-    print(`${evalset}  ${colors.dim(plural(own.length, 'case'))}`);
-    for (const { id, kind, should_trigger } of own.slice(0, MAX_IDS_SHOWN)) {
-      print(
-        `  ${id}  ${colors.dim(kind === 'unit' ? kind : should_trigger ? 'should trigger' : 'should not trigger')}`,
-      );
+  const evalsets = groupBy(cases, (listed) => listed.evalset);
+  const each = Math.floor(MAX_CASES_SHOWN / evalsets.size);
+  for (const [evalset, own] of evalsets) {
+    const unowned = own.every(({ skill }) => skill === null)
+      ? '; it names no skill, so see --skill and --agent'
+      : '';
+    print(`${evalset}  ${colors.dim(plural(own.length, 'case') + unowned)}`);
+    for (const { id, kind, should_trigger, input } of own.slice(0, each)) {
+      const sort = kind === 'unit' ? kind : should_trigger ? 'should trigger' : 'should not trigger';
+      print(clip(`  ${oneLine(id)}  ${sort}  ${oneLine(input)}`, columns));
     }
-    if (own.length > MAX_IDS_SHOWN)
-      print(colors.dim(`  and ${own.length - MAX_IDS_SHOWN} more; --json lists all`));
+    if (each > 0 && own.length > each)
+      print(colors.dim(`  … and ${own.length - each} more; --json lists all`));
   }
   const range = requests.min === requests.max ? '' : `${requests.min.toLocaleString('en')} to `;
   const cost =
@@ -39,6 +46,8 @@ export async function showDryRun(
   const preview = await previewPlan(plan, evaluator, options);
   if (json) printJson(preview);
   else printPreview(preview);
-  noteProblems(preview.problems);
+  noteProblems(preview.problems.slice(0, MAX_PROBLEMS_SHOWN));
+  const unshown = preview.problems.length - MAX_PROBLEMS_SHOWN;
+  if (unshown > 0) note(`… and ${plural(unshown, 'more problem')}; --json lists all.`);
   if (hasErrors(preview.problems)) process.exitCode = EXIT.badInput;
 }

@@ -93,7 +93,9 @@ function jsonFault(text: string, file: string, firstLine: number): EddError | un
       line: firstLine + line,
       hint: /^\s*```/.test(text)
         ? 'Remove the Markdown fence around it.'
-        : 'JSON takes straight double quotes, and no comments or trailing commas.',
+        : /^<{7} /m.test(text)
+          ? 'It has the markers of a merge conflict. Resolve that first.'
+          : 'JSON takes straight double quotes, and no comments or trailing commas.',
     });
   };
   try {

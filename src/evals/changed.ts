@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { hashListing, listSkill } from '../agents/catalogue.ts';
 import { EddError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
-import { portablePath } from '../core/paths.ts';
+import { isInside, portablePath } from '../core/paths.ts';
 import { parseSkillDocument } from '../skills/frontmatter.ts';
+import { EVALSET_FOLDERS } from '../skills/layout.ts';
 import { codeFilesOf, compileSkill, createSkillRunner } from '../skills/runner.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Evaluator } from './evaluator.ts';
@@ -88,7 +89,13 @@ export async function narrowToChanged(plan: Plan, evaluator: Evaluator, ref: str
   const { skills, cases } = await touchedBy({ files, catalogueChanged, listingBefore }, plan, evaluator);
 
   // A gate that passed a changed skill for want of cases would be a false verdict.
-  const untested = plan.untested.filter((skill) => skills.has(skill));
+  const lostEvalset = ({ name, path }: Skill): boolean =>
+    [...files].some(
+      (file) =>
+        isInside(join(project.root, 'evalsets', name), file) ||
+        EVALSET_FOLDERS.some((folder) => isInside(join(path, folder), file)),
+    );
+  const untested = plan.untested.filter((skill) => skills.has(skill) || lostEvalset(skill));
   const sources = new Set(cases.map(({ source }) => source));
   const idle = new Set(plan.cases.flatMap(({ source }) => (sources.has(source) ? [] : [source])));
   const irrelevant = new Set([...idle].flatMap((source) => source.problems));

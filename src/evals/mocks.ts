@@ -26,7 +26,7 @@ export function requireMock(mocks: readonly Mock[], tool: string, args: JsonObje
     `The model called ${tool}, which may have side effects, so it was not run.`,
     {
       incomplete: true,
-      hint: `Add "mock": {${JSON.stringify(tool)}: "<its result>"} to the case or, if it is a skill that changes nothing, declare sideEffects: false.`,
+      hint: `Add "mock": {${JSON.stringify(tool)}: "<its result>"} to the case or, if it is a skill that changes nothing, declare so: sideEffects in SKILL_METADATA, or side_effects in design.json.`,
     },
   );
 }

@@ -3,7 +3,7 @@ import { EddError, fromProblem, type Problem } from '../core/errors.ts';
 import { hash } from '../core/hash.ts';
 import { portablePath } from '../core/paths.ts';
 import { locatedMessage } from '../core/places.ts';
-import { didYouMean, plural, truncate } from '../core/text.ts';
+import { didYouMean, plural, shellQuote, truncate } from '../core/text.ts';
 import { type Case, type CaseKind, type Evalset, kindOf } from '../evalsets/case.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { SkillsState } from '../skills/state.ts';
@@ -98,7 +98,7 @@ export function untestedProblem(skills: readonly Skill[], severity: Problem['sev
       severity,
       code: 'NO_EVALSET',
       message: `No evalset was found for ${plural(names.length, 'skill')}: ${truncate(names.join(', '), 200)}.`,
-      hint: `Write evalsets/${names[0]}/trigger.evalset.json, or have a model draft it: edd cases ${names[0]}`,
+      hint: `Write evalsets/${names[0]}/trigger.evalset.json, or have a model draft it: edd cases ${shellQuote(names[0] as string)}`,
     },
   ];
 }

@@ -1,19 +1,29 @@
 import { listSkills } from '../agents/catalogue.ts';
 import { type Problem, toProblem } from '../core/errors.ts';
+import { truncate } from '../core/text.ts';
 import type { CaseKind } from '../evalsets/case.ts';
 import { type Estimate, estimateRun, pastDefaultCap } from './estimate.ts';
 import type { Evaluator } from './evaluator.ts';
 import { findObstacles } from './obstacles.ts';
-import { type Plan, requireRunnable, shardCases } from './plan.ts';
+import { inputOf, type Plan, requireRunnable, shardCases } from './plan.ts';
 import type { RunOptions } from './run.ts';
 
 /** What `--dry-run` shows. */
 export interface Preview extends Estimate {
   version: 1;
   model: string;
-  cases: { skill: string | null; evalset: string; id: string; kind: CaseKind; should_trigger?: boolean }[];
+  cases: {
+    skill: string | null;
+    evalset: string;
+    id: string;
+    kind: CaseKind;
+    input: string;
+    should_trigger?: boolean;
+  }[];
   problems: Problem[];
 }
+
+const MAX_INPUT_SHOWN = 200;
 
 /** Lists a plan's cases and estimates their cost. It calls no model and needs no key. */
 export async function previewPlan(plan: Plan, evaluator: Evaluator, options: RunOptions): Promise<Preview> {
@@ -35,6 +45,7 @@ export async function previewPlan(plan: Plan, evaluator: Evaluator, options: Run
       evalset,
       id: testCase.id,
       kind,
+      input: truncate(inputOf(testCase), MAX_INPUT_SHOWN),
       should_trigger: testCase.type === 'trigger' ? testCase.shouldTrigger : undefined,
     })),
     ...estimate,

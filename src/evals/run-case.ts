@@ -117,7 +117,11 @@ export function createCaseRunner(plan: Plan, evaluator: Evaluator, settings: Run
       const skill = skills.get(planned.skill);
       const talksToOther = testCase.type === 'conversation' && settings.target;
       const broken = skill && !talksToOther && testCase.type !== 'script' && (await loadFailure(skill));
-      if (broken) return failure('load', `The skill could not be loaded: ${locatedMessage(broken)}`);
+      if (broken)
+        return failure(
+          'load',
+          `The skill could not be loaded: ${locatedMessage(broken)} ${broken.hint ?? ''}`.trim(),
+        );
 
       switch (testCase.type) {
         case 'trigger':

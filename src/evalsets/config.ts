@@ -74,6 +74,21 @@ function sharedConfigsOf(file: string): string[] {
   return folders.flatMap((place) => SHARED_NAMES.map((name) => join(place, name)));
 }
 
+/** Every file that would be an evalset's config if it existed. */
+export function possibleConfigsOf(evalsetFile: string): string[] {
+  return [configPathOf(evalsetFile), ...sharedConfigsOf(evalsetFile)];
+}
+
+function misnamedConfig(evalsetFile: string): Problem[] {
+  const expected = configPathOf(evalsetFile);
+  const file = expected.replace(/\.evalset(?=\.config\.json$)/, '');
+  if (!isFile(file)) return [];
+  const hint = `If it is meant for edd, name it ${basename(expected)}.`;
+  return [
+    { severity: 'warning', code: 'CONFIG_IGNORED', message: 'edd does not read this file.', hint, file },
+  ];
+}
+
 /** A folder's path starts from the file that names it. Anything else is a Hugging Face id. */
 export function locateTokenizer(name: string | undefined, from: string): string | undefined {
   return name && (name.startsWith('.') || isFolder(resolve(from, name))) ? resolve(from, name) : name;
@@ -84,7 +99,7 @@ export function readConfig(evalsetFile: string, options: ReadOptions, sharesConf
     ? resolve(options.configFile)
     : [configPathOf(evalsetFile), ...(sharesConfig ? sharedConfigsOf(evalsetFile) : [])].find(isFile);
   const projectTokenizer = locateTokenizer(options.tokenizer, options.root);
-  if (!file) return { tokenizer: projectTokenizer, problems: [] };
+  if (!file) return { tokenizer: projectTokenizer, problems: misnamedConfig(evalsetFile) };
   const document = inAnySpelling(readJson(file));
   const form = validate(EvalsetConfigForm, document);
   const tokenizer = locateTokenizer(form.tokenizer, dirname(file)) ?? projectTokenizer;

@@ -1,12 +1,15 @@
 // Tells the evalsets in a folder from the fixtures, configs and results that lie among them.
 import { basename, join } from 'node:path';
 import { type Document, parseDocument } from '../core/documents.ts';
+import { EddError } from '../core/errors.ts';
 import { isFile, readText } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { walkFiles } from '../core/walk.ts';
 import { dialectOf } from './dialects/index.ts';
 
 const DATA_FILE = /\.(jsonl?|ndjson|ya?ml)$/i;
+/** Meant as an evalset, with an extension that was mistyped, or that an editor added. */
+const MISNAMED = /\.evalset(\.(?!(jsonl?|ndjson|ya?ml|md|py|[jt]s|bak)$)\w+|\.json\.txt)?$/i;
 const OTHER_FOLDER =
   /^(\..*|files|(__)?(fixtures?|snapshots?|mocks?)(__)?|testdata|outputs|results|eval_history|iteration-\d+|(.*[-_])?workspace)$/i;
 const OTHER_FILE = /((^|[._-])config|\.schema|^eval_metadata)\.\w+$/i;
@@ -29,7 +32,7 @@ export function candidatesIn(folder: string, skipsFolder = holdsOtherFiles): str
   const skip = (path: string, isFolder: boolean): boolean => {
     if (isFolder) return skipsFolder(join(folder, path));
     const name = basename(path);
-    return name.startsWith('.') || !DATA_FILE.test(name) || OTHER_FILE.test(name);
+    return name.startsWith('.') || !(DATA_FILE.test(name) || MISNAMED.test(name)) || OTHER_FILE.test(name);
   };
   return walkFiles(folder, skip).map((path) => join(folder, path));
 }
@@ -50,6 +53,12 @@ function hasSureKey(value: unknown): boolean {
 
 /** Parses a file if it is meant as an evalset, and throws if it is meant as one but cannot be parsed. */
 export function parseIfEvalset(file: string): Document | undefined {
+  if (MISNAMED.test(file)) {
+    throw new EddError('UNKNOWN_EXTENSION', 'This is named as an evalset, but edd would not read it.', {
+      file,
+      hint: 'End its name with .json, .jsonl or .yaml.',
+    });
+  }
   const named = EVALSET_NAME.test(basename(file));
   let text = '';
   try {

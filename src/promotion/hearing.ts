@@ -44,6 +44,7 @@ function ownObjections(own: RunReport, name: string): Objection[] {
       code: 'NOTHING_RAN',
       message: 'All of its cases need a model, so none could run offline.',
       hint: 'Choose one with --model.',
+      incomplete: true,
     },
   ];
 }

@@ -1,6 +1,11 @@
 // What a tier asks that can be told without running anything.
+
+import { sortedKeys } from '../core/json.ts';
 import { locatedMessage } from '../core/places.ts';
-import { plural } from '../core/text.ts';
+import { plural, shellQuote } from '../core/text.ts';
+import { inputOf } from '../evals/plan.ts';
+import type { Case } from '../evalsets/case.ts';
+import { foldQuery } from '../evalsets/identity.ts';
 import type { SkillsState } from '../skills/state.ts';
 import type { Candidate, Objection } from './candidate.ts';
 import { lintFolders } from './lint/lint.ts';
@@ -8,15 +13,25 @@ import { lintFolders } from './lint/lint.ts';
 const MIN_QUERIES = 3;
 const TIER_2_UNIT_CASES = 20;
 
+function questionOf(testCase: Case): string {
+  if (testCase.type === 'trigger') return foldQuery(testCase.query);
+  const setting =
+    testCase.type === 'conversation' ? [testCase.mocks, testCase.workspace, testCase.scenario] : [];
+  const asked = testCase.type === 'direct' ? testCase.input : inputOf(testCase);
+  return JSON.stringify([asked, 'state' in testCase && testCase.state, setting], sortedKeys);
+}
+
 function shortOfCases({ skill, tier, cases }: Pick<Candidate, 'skill' | 'tier' | 'cases'>): Objection[] {
-  const all = cases.map(({ testCase }) => testCase);
-  const queries = (positive: boolean): number =>
+  // A copy of a case is no more evidence than the case.
+  const distinct = (counts: (testCase: Case) => boolean): number =>
     new Set(
-      all.flatMap((each) =>
-        each.type === 'trigger' && each.shouldTrigger === positive && !each.unfinished ? [each.query] : [],
+      cases.flatMap(({ testCase }) =>
+        counts(testCase) && !testCase.unfinished ? [questionOf(testCase)] : [],
       ),
     ).size;
-  const units = all.filter(({ type, unfinished }) => type !== 'trigger' && !unfinished).length;
+  const queries = (positive: boolean): number =>
+    distinct((each) => each.type === 'trigger' && each.shouldTrigger === positive);
+  const units = distinct(({ type }) => type !== 'trigger');
   const wanted: [have: number, need: number, noun: string, nouns: string][] = [
     [queries(true), MIN_QUERIES, 'query that should trigger it', 'queries that should trigger it'],
     [queries(false), MIN_QUERIES, 'query that should not', 'queries that should not trigger it'],
@@ -31,7 +46,7 @@ function shortOfCases({ skill, tier, cases }: Pick<Candidate, 'skill' | 'tier' |
     }));
   const last = objections.at(-1);
   if (last)
-    last.hint = `Add them under evalsets/${skill.name}/, or have a model draft them: edd cases ${skill.name}`;
+    last.hint = `Copies count once. Add more under evalsets/${skill.name}/, or have a model draft them: edd cases ${shellQuote(skill.name)}`;
 
   const unready = cases.filter(({ testCase }) => testCase.unfinished ?? testCase.unrunnable);
   const [first] = unready;

@@ -54,7 +54,7 @@ export function explainFailure(report: RunReport, result: CaseResult, length: nu
     typeof text === 'string' ? [`${label}: ${excerpt(text, length)}`] : [];
   return [
     ...labelled('input', result.input),
-    ...labelled('reason', result.reason?.message),
+    ...labelled('reason', result.status === 'failed' ? undefined : result.reason?.message),
     ...result.checks
       .filter((check) => !check.passed)
       .flatMap(({ name, detail, expected, actual }) => [

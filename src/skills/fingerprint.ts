@@ -11,10 +11,18 @@ import type { Skill } from './skill.ts';
 const PROJECT_FILES = new Set([STATE_FILE, CONFIG_FILE, MOUNT_FILE, 'evalsets', 'agents', '.gitignore']);
 const CLIENT_FOLDERS = new Set(['.agents', '.claude', '.gemini', '.github']);
 
-/** Line ends aside, so that a checkout on Windows keeps its evidence. A missing file has a hash too. */
+/** Line ends and a byte-order mark aside, so that a checkout on Windows keeps its evidence. A missing file has a hash too. */
 export function hashFile(file: string): string {
   if (!isFile(file)) return 'missing';
-  return hash(Buffer.from(readBytes(file).toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+  return hash(
+    Buffer.from(
+      readBytes(file)
+        .toString('latin1')
+        .replace(/^\xEF\xBB\xBF/, '')
+        .replaceAll('\r\n', '\n'),
+      'latin1',
+    ),
+  );
 }
 
 /** Hashes by path relative to `base`, in a stable order. */

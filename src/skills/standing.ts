@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { portablePath } from '../core/paths.ts';
 import { changedFiles, hashSkill } from './fingerprint.ts';
 import type { Skill } from './skill.ts';
 import type { Evidence, SkillRecord } from './state-file.ts';
@@ -21,7 +23,12 @@ export function standingOf(skill: Skill, record: SkillRecord | undefined): Stand
 
   const standing = { tier, provisional: evidence.model === 'offline', evidence };
   const [changed] = changedFiles(skill.path, evidence.imports);
-  if (changed) return { ...standing, status: 'stale', reason: `${changed} changed since it was promoted` };
+  if (changed)
+    return {
+      ...standing,
+      status: 'stale',
+      reason: `${portablePath(skill.project.root, resolve(skill.path, changed))} changed since it was promoted`,
+    };
   if (hashSkill(skill) !== evidence.skill) {
     return { ...standing, status: 'stale', reason: 'its files changed since it was promoted' };
   }

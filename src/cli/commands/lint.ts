@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { EddError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
+import { compileProblems } from '../../promotion/lint/code.ts';
 import { lintSkills } from '../../promotion/lint/lint.ts';
 import { SkillsState } from '../../skills/state.ts';
 import { addJsonOption } from '../options.ts';
 import { EXIT, formatProblem, noteProblems, print, printJson } from '../output.ts';
 
-function lint(names: string[], { json }: { json?: boolean }): void {
+async function lint(names: string[], { json }: { json?: boolean }): Promise<void> {
   const state = new SkillsState();
   const named = names.length > 0 ? [...new Set(names.map((name) => state.get(name)))] : undefined;
   const skills = (named ?? state.list()).map(({ name }) => name);
@@ -14,7 +15,7 @@ function lint(names: string[], { json }: { json?: boolean }): void {
     noteProblems(state.problems);
     throw new EddError('NO_SKILLS', 'No skill was found here.', { hint: 'Start with: edd init' });
   }
-  const problems = lintSkills(state, named);
+  const problems = [...lintSkills(state, named), ...(await compileProblems(named ?? state.list()))];
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   const warnings = problems.length - errors;
   if (errors > 0) process.exitCode = EXIT.failed;

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
-import { truncate } from '../../core/text.ts';
+import { clip, widthOf } from '../../reports/terminal/screen.ts';
+import { oneLine } from '../../reports/text.ts';
 import { listSkillRows, type SkillRow } from '../../skills/rows.ts';
 import { SkillsState } from '../../skills/state.ts';
 import { addJsonOption } from '../options.ts';
-import { colors, note, noteProblems, print, printJson, table } from '../output.ts';
+import { colors, columns, note, noteProblems, print, printJson, table } from '../output.ts';
 
+const MIN_DESCRIPTION = 20;
 const STATUS_COLORS = {
   draft: colors.dim,
   promoted: colors.green,
@@ -13,15 +15,19 @@ const STATUS_COLORS = {
 };
 
 function printSkills(skills: readonly SkillRow[]): void {
-  const rows = skills.map(({ name, tier, status, provisional, description }) => [
-    name,
+  const head = ['skill', 'tier', 'status'];
+  const cells = skills.map(({ name, tier, status, provisional }) => [
+    oneLine(name),
     String(tier),
-    provisional ? `${status} (provisional)` : status,
-    truncate(description.replace(/[\s\p{Cc}]+/gu, ' '), 60),
+    STATUS_COLORS[status](provisional ? `${status} (provisional)` : status),
   ]);
-  const style = (cell: string, column: number): string =>
-    column === 2 ? STATUS_COLORS[cell.split(' ')[0] as SkillRow['status']](cell) : cell;
-  print(table(['skill', 'tier', 'status', 'description'], rows, style));
+  const used = widthOf(table([...head, '|'], cells).split('\n', 1)[0] as string);
+  const room = Math.max(MIN_DESCRIPTION, columns - used);
+  const rows = skills.map(({ description }, index) => [
+    ...(cells[index] as string[]),
+    clip(oneLine(description, room * 2), room),
+  ]);
+  print(table([...head, 'description'], rows));
   for (const { name, status, reason } of skills) {
     if (reason) note(`${name} is ${status}, and not mounted: ${reason}.`);
   }

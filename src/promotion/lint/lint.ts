@@ -4,9 +4,11 @@ import { inspectGenerated } from '../../skills/design/drift.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { duplicateDescriptions, listingProblems } from './catalogue.ts';
+import { metadataProblems } from './code.ts';
 import { dependencyProblems } from './dependencies.ts';
 import { evalsetProblems } from './evalsets.ts';
 import { generatedFileProblems } from './generated.ts';
+import { leftOutProblems } from './left-out.ts';
 import { deadLinks } from './links.ts';
 import { placeholderProblems } from './placeholders.ts';
 import { secretProblems } from './secrets.ts';
@@ -19,7 +21,14 @@ function documentProblems(skill: Skill): Problem[] {
   return hasErrors(problems) ? problems : [...skill.problems, ...problems];
 }
 
-const CHECKS = [documentProblems, placeholderProblems, deadLinks, secretProblems];
+const CHECKS = [
+  documentProblems,
+  placeholderProblems,
+  metadataProblems,
+  leftOutProblems,
+  deadLinks,
+  secretProblems,
+];
 
 function skillProblems(skill: Skill): Problem[] {
   return CHECKS.flatMap((check) => {

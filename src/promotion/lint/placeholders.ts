@@ -21,7 +21,7 @@ export function placeholderProblems(skill: Skill): Problem[] {
   if (skill.kind === 'instruction' && isPlaceholder(skill.instructions.replace(/^#.*\s*/, ''))) {
     const message = 'The instructions are still a placeholder.';
     const hint = 'Write the steps that an agent should follow.';
-    problems.push({ severity: 'warning', code: 'PLACEHOLDER', message, hint, file: document });
+    problems.push({ severity: 'error', code: 'PLACEHOLDER', message, hint, file: document });
   }
   return problems;
 }

@@ -84,7 +84,9 @@ function caseBlock(view: View, result: CaseResult): string[] {
     ...textField(
       view,
       'reason',
-      result.reason && [result.reason.message, result.reason.hint].join('\n').trim(),
+      result.status === 'failed'
+        ? undefined
+        : result.reason && [result.reason.message, result.reason.hint].join('\n').trim(),
     ),
     ...textField(view, 'chose', selected && formatSelected(selected)),
     ...textField(view, 'output', outputShown ? null : result.output),

@@ -98,6 +98,8 @@ export async function bundle(
     const [first] = (cause as Partial<esbuild.BuildFailure>).errors ?? [];
     if (!first) throw cause;
     const file = first.location ? resolve(folder, first.location.file) : entry;
-    throw new EddError('COMPILE_FAILED', `${first.text}.`, { file, line: first.location?.line, cause });
+    const missing = /^Could not resolve "((?:@[\w.-]+\/)?\w[\w.-]*)/.exec(first.text)?.[1];
+    const hint = missing && `If it is a package, install it: npm install ${missing}`;
+    throw new EddError('COMPILE_FAILED', `${first.text}.`, { hint, file, line: first.location?.line, cause });
   }
 }
