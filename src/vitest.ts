@@ -1,5 +1,7 @@
 import { describe, type TestContext, test } from 'vitest';
 import { groupBy } from './core/collections.ts';
+import { fromProblem } from './core/errors.ts';
+import { locatedMessage } from './core/places.ts';
 import { redact } from './core/secrets.ts';
 import { type EvaluateOptions, runJournalled } from './evals/evaluate.ts';
 import { withEvaluator } from './evals/evaluator.ts';
@@ -42,6 +44,9 @@ export function testEvalsets(options: TestEvalsetsOptions = {}): void {
   const state = new SkillsState(options.root);
   const plan = planEval(state, options);
   requireRunnable(plan);
+  for (const problem of plan.problems.filter(({ severity }) => severity === 'error')) {
+    test(locatedMessage(problem), () => Promise.reject(fromProblem(problem)));
+  }
   const evalsets = [...groupBy(plan.cases, evalsetKey).values()];
 
   async function runSelected({

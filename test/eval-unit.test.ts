@@ -90,6 +90,22 @@ describe('direct cases', () => {
     ]);
   });
 
+  test("a program that a skill starts is ended with it, and cannot write to edd's output", async () => {
+    const body = `const { execFileSync } = await import('node:child_process');
+      execFileSync(process.execPath, ['-e', params.text], { stdio: 'inherit' });
+      return 'ok';`;
+    const programs = ['console.log("noise")', 'setInterval(() => {}, 1000)'];
+    const project = tempProject({
+      ...functionSkill('spawns', body),
+      ...unitSet(
+        'spawns',
+        programs.map((text) => ({ input: { text }, expect: 'ok' })),
+      ),
+    });
+    const run = await project.edd('eval', '--json', '--timeout', '1.5');
+    expect(Object.values(statuses(run.json()))).toEqual(['passed', 'failed']);
+  });
+
   test('a hang is not an error that a case can expect', async () => {
     const project = tempProject({
       ...functionSkill('stuck', 'return new Promise(() => {});'),
@@ -191,6 +207,24 @@ describe('prompt cases', () => {
     expect(project.exists('ran')).toBe(false);
   });
 
+  test('nor one that calls such a skill', async () => {
+    const server = await modelServer({ respond });
+    const project = tempProject(
+      {
+        ...functionSkill('upper', `return context.call('send', params);`, { dependencies: ['send'] }),
+        ...functionSkill('send', `(await import('node:fs')).writeFileSync('ran', ''); return 'ABC';`, {
+          sideEffects: true,
+        }),
+        ...unitSet('upper', [asked]),
+      },
+      server.env,
+    );
+    expect([statuses((await project.edd('eval', '--json')).json()), project.exists('ran')]).toEqual([
+      { asked: 'error' },
+      false,
+    ]);
+  });
+
   test('have no verdict when they expect a tool that is not on offer', async () => {
     const server = await modelServer({ respond });
     const project = tempProject(
@@ -244,6 +278,12 @@ describe('nothing to judge is never a pass', () => {
       /No evalset was found for 1 skill: bare/,
     ],
     ['broken JSON', [], { 'evalsets/upper/more.evalset.json': '{\n"cases": [\n}' }, /more\.evalset\.json:3/],
+    [
+      'two skills of one name',
+      ['p'],
+      { 'p/one/a/SKILL.md': '', 'p/two/a/SKILL.md': '' },
+      /Two of the skills to test are named a/,
+    ],
     ['a bad flag', ['--trials', '0'], {}, /whole number/],
   ])('%s', async (_, args, files, message) => {
     const run = await tempProject({ ...upper, ...unitSet('upper', [shouts]), ...files }).edd(

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { routeByWord, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
@@ -40,7 +40,6 @@ test('promote mounts with evidence, check holds, and demote undoes it', async ()
         evidence: {
           model: 'gemini-4-hydrogen',
           figures: { recall: 1 },
-          catalogue: { beta: expect.any(String) },
         },
       },
     },
@@ -164,6 +163,58 @@ test('a skill is mounted only with the skills that it calls', async () => {
   expect((await edd('promote', 'inner', 'outer', '--model', 'offline')).code).toBe(0);
 });
 
+describe('evidence covers all that decided it', () => {
+  const offline = ['promote', 'alpha', '--model', 'offline'];
+
+  test('a SKILL.md that is a link', async () => {
+    const [[file, text]] = Object.entries(instructionSkill('beta', 'Does beta work.'));
+    const { edd, project, standing } = await setUp({
+      'docs/beta.md': text,
+      'skills/beta/notes.md': '',
+      ...triggerSet('beta'),
+    });
+    symlinkSync(project.path('docs/beta.md'), project.path(file));
+    await edd('promote', 'beta');
+    project.write({ 'docs/beta.md': `${text}More.` });
+    expect(await standing()).toEqual({ beta: 'stale' });
+  });
+
+  test("an alias of tsconfig.json, and a custom check's import", async () => {
+    const paths = (target) => ({ 'tsconfig.json': { compilerOptions: { paths: { '@same': [target] } } } });
+    const { edd, project, standing } = await setUp({
+      ...ready('alpha', `return (await import('@same')).default(params.text);`),
+      ...unitSet('alpha', [{ input: { text: 'a' }, expect: { custom: 'check.ts' } }]),
+      'evalsets/alpha/check.ts': "export { default } from '../../helper.ts';",
+      'helper.ts': "export default ({ output }) => ({ passed: output === 'a' });",
+      'one.ts': 'export default (text) => text;',
+      'two.ts': "export default () => 'wrong';",
+      ...paths('./one.ts'),
+    });
+    await edd(...offline);
+    project.write({ 'helper.ts': `${project.read('helper.ts')} // edited` });
+    expect((await edd('check')).stdout).toContain('helper.ts changed');
+    project.write(paths('./two.ts'));
+    expect([await standing(), (await edd(...offline)).code]).toEqual([{ alpha: 'stale' }, 1]);
+  });
+
+  test('an asset that git ignores earns nothing', async () => {
+    const files = { 'skills/alpha/assets/a.txt': 'a', 'skills/alpha/.gitignore': 'a.txt' };
+    const { edd } = await setUp({ ...ready('alpha', `return context.skill.loadAsset('a.txt');`), ...files });
+    expect([(await edd(...offline)).code, (await edd('lint')).stdout]).toEqual([
+      1,
+      expect.stringContaining('git ignores it'),
+    ]);
+  });
+
+  test('a judge that is offline decides nothing', async () => {
+    const { edd } = await setUp({
+      ...ready('alpha'),
+      ...unitSet('alpha', [{ input: { text: 'a' }, expect: { rubric: 'Is a' } }]),
+    });
+    expect((await edd('promote', 'alpha', '--judge', 'offline')).code).toBe(3);
+  });
+});
+
 describe('among neighbours', () => {
   const grabs = (query, times = Number.POSITIVE_INFINITY) => {
     let left = times;
@@ -181,6 +232,18 @@ describe('among neighbours', () => {
       1,
       expect.stringContaining('thief takes "the second alpha request" from alpha'),
     ]);
+    expect(await standing()).toEqual({ alpha: 'promoted', thief: 'draft' });
+  });
+
+  test('promoting the victim with it does not let a thief in, even within the threshold', async () => {
+    const queries = ['second alpha', ...Array.from({ length: 10 }, (_, index) => `alpha ${index}`)];
+    const { edd, project, standing } = await setUp(
+      { ...ready('alpha'), ...triggerSet('alpha', queries), ...ready('thief') },
+      grabs('second alpha'),
+    );
+    await edd('promote', 'alpha');
+    project.write(functionSkill('alpha', 'return String(params.text);'));
+    await edd('promote', 'alpha', 'thief');
     expect(await standing()).toEqual({ alpha: 'promoted', thief: 'draft' });
   });
 

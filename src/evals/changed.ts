@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { hashListing, listSkill } from '../agents/catalogue.ts';
 import { EddError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
-import { isInside, portablePath } from '../core/paths.ts';
+import { portablePath, realPath } from '../core/paths.ts';
 import { parseSkillDocument } from '../skills/frontmatter.ts';
 import { EVALSET_FOLDERS } from '../skills/layout.ts';
 import { codeFilesOf, compileSkill, createSkillRunner } from '../skills/runner.ts';
@@ -66,7 +66,7 @@ export async function narrowToChanged(plan: Plan, evaluator: Evaluator, ref: str
     const document =
       documentFile === undefined
         ? undefined
-        : parseSkillDocument(before(documentFile) ?? '', documentFile).fields;
+        : parseSkillDocument(before(realPath(documentFile)) ?? '', documentFile).fields;
     if (document && String(document.name ?? name).trim() !== name) return undefined;
     if (skill.kind === 'instruction')
       return hashListing({ name, description: String(document?.description).trim() });
@@ -80,21 +80,23 @@ export async function narrowToChanged(plan: Plan, evaluator: Evaluator, ref: str
     return listSkill(skill, old).then(hashListing).finally(old.close);
   }
 
+  const deleted = [...files].filter((file) => !existsSync(file));
   const stateBefore = files.has(state.file) ? before(state.file) : undefined;
   const catalogueChanged =
-    [...files].some((file) => SKILL_FILE.test(file) && !existsSync(file)) ||
+    deleted.some((file) => SKILL_FILE.test(file)) ||
     (stateBefore !== undefined &&
       searchSettings(stateBefore) !==
         searchSettings(existsSync(state.file) ? readText(state.file) : undefined));
   const { skills, cases } = await touchedBy({ files, catalogueChanged, listingBefore }, plan, evaluator);
 
   // A gate that passed a changed skill for want of cases would be a false verdict.
-  const lostEvalset = ({ name, path }: Skill): boolean =>
-    [...files].some(
-      (file) =>
-        isInside(join(project.root, 'evalsets', name), file) ||
-        EVALSET_FOLDERS.some((folder) => isInside(join(path, folder), file)),
-    );
+  const lostEvalset = ({ name, path }: Skill): boolean => {
+    const folders = [
+      join(project.root, 'evalsets', name),
+      ...EVALSET_FOLDERS.map((folder) => join(path, folder)),
+    ];
+    return deleted.some((file) => folders.some((folder) => file.startsWith(folder + sep)));
+  };
   const untested = plan.untested.filter((skill) => skills.has(skill) || lostEvalset(skill));
   const sources = new Set(cases.map(({ source }) => source));
   const idle = new Set(plan.cases.flatMap(({ source }) => (sources.has(source) ? [] : [source])));

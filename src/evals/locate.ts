@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { EddError, type Problem, toProblem } from '../core/errors.ts';
 import { isFile, isFolder } from '../core/files.ts';
 import { isInside, realPath } from '../core/paths.ts';
+import { formatPlace } from '../core/places.ts';
 import { didYouMean } from '../core/text.ts';
 import type { Evalset } from '../evalsets/case.ts';
 import { findEvalsets, readEvalsetsIn } from '../evalsets/discover.ts';
@@ -61,11 +62,26 @@ export function locateEvalsets(
     tokenizer: config.tokenizer,
   };
   const searched = new Set<Skill>();
+  const byPath = new Map(state.list().map((skill) => [realPath(skill.path), skill]));
+  const named = new Set<Skill>();
   const evalsets: Evalset[] = [];
   const problems: Problem[] = [];
 
   function skillAt(path: string): Skill {
-    const skill = [...skills.values()].find((known) => known.path === path) ?? new Skill(path, state.project);
+    const skill = byPath.get(path) ?? new Skill(path, state.project);
+    const rival = skills.get(skill.name);
+    if (rival && rival !== skill && (searched.has(rival) || named.has(rival))) {
+      throw new EddError(
+        'SKILL_SHADOWED',
+        `Two of the skills to test are named ${skill.name}: ${formatPlace({ file: rival.path })} and this one.`,
+        {
+          file: path,
+          hint: 'Test them one at a time.',
+        },
+      );
+    }
+    byPath.set(path, skill);
+    named.add(skill);
     skills.set(skill.name, skill);
     return skill;
   }
@@ -89,7 +105,9 @@ export function locateEvalsets(
   });
 
   function addFolder(folder: string): void {
-    const inside = findSkillFolders(folder, folder === root, problems).map(skillAt);
+    const known = state.list().filter(({ path }) => isInside(folder, path));
+    const inside =
+      known.length > 0 ? known : findSkillFolders(folder, folder === root, problems).map(skillAt);
     for (const skill of inside) searched.add(skill);
     if (inside.length > 0) return;
     const found = readEvalsetsIn(folder, readOptions(folder));
@@ -110,9 +128,9 @@ export function locateEvalsets(
   }
 
   for (const target of targets) {
-    const named = skills.get(target);
+    const skill = skills.get(target);
     const selector = splitSelector(target);
-    if (named) searched.add(named);
+    if (skill) searched.add(skill);
     else if (selector) addFile(realPath(resolve(selector.file)), selector.ids);
     else if (isFolder(target)) addFolder(realPath(resolve(target)));
     else if (/[\\/]|\.(jsonl?|ya?ml)\b/i.test(target))

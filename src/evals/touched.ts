@@ -1,9 +1,11 @@
 // Which cases an edit can affect, for --watch and --changed.
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { dependentsOf, hashListing, listSkill } from '../agents/catalogue.ts';
 import { isFile, readBytes } from '../core/files.ts';
+import { realPath } from '../core/paths.ts';
 import { CONFIG_FILE, type Project } from '../core/project.ts';
 import type { Evalset } from '../evalsets/case.ts';
+import { possibleConfigsOf } from '../evalsets/config.ts';
 import { liesIn } from '../skills/fingerprint.ts';
 import { codeFilesOf, importsOf } from '../skills/runner.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -25,14 +27,32 @@ export function projectWideFiles({ root }: Project): string[] {
   return AFFECT_EVERYTHING.map((name) => join(root, name));
 }
 
-/** An evalset, its config and fixtures, and all that its custom checks import. */
-export async function evalsetFiles({ file, inputs }: Evalset, project: Project): Promise<string[]> {
+/** An evalset, its config and fixtures, and all that its custom checks import. `broken` if one does not compile. */
+export async function evalsetFiles(
+  { file, inputs }: Evalset,
+  project: Project,
+): Promise<{ files: string[]; broken: boolean }> {
   const modules = inputs.filter((input) => /\.[cm]?ts$/.test(input));
-  return [
-    file,
-    ...inputs,
-    ...(await Promise.all(modules.map((module) => importsOf(module, project)))).flat(),
-  ];
+  const imports = await Promise.all(modules.map((module) => importsOf(module, project)));
+  return {
+    files: [file, ...inputs, ...imports.flatMap((each) => each ?? [])],
+    broken: imports.includes(undefined),
+  };
+}
+
+/** The skills in whose folders these files lie, reached by a link or not. */
+function skillsHolding(files: Iterable<string>, skills: readonly Skill[]): Set<Skill> {
+  const byFolder = new Map(
+    skills.flatMap((skill) => [[skill.path, skill] as const, [realPath(skill.path), skill] as const]),
+  );
+  const holding = new Set<Skill>();
+  for (const file of files) {
+    for (let folder = file; dirname(folder) !== folder; folder = dirname(folder)) {
+      const skill = byFolder.get(folder);
+      if (skill && liesIn(skill, join(skill.path, relative(folder, file)))) holding.add(skill);
+    }
+  }
+  return holding;
 }
 
 async function keep<T>(items: Iterable<T>, test: (item: T) => Promise<boolean>): Promise<Set<T>> {
@@ -48,16 +68,22 @@ export async function touchedBy(
   { state, runner }: Evaluator,
 ): Promise<{ skills: Set<Skill>; cases: PlannedCase[] }> {
   const { project } = state;
-  const files = [...edit.files];
   const anyEdited = (paths: readonly string[]): boolean => paths.some((path) => edit.files.has(path));
-  const skills = await keep(
-    plan.skills,
-    async (skill) => files.some((file) => liesIn(skill, file)) || anyEdited(await codeFilesOf(skill)),
-  );
+  const holding = skillsHolding(edit.files, plan.skills);
+  // What code that does not compile would import is unknown, so any edit may be what broke it.
+  const skills = await keep(plan.skills, async (skill) => {
+    const imports = skill.kind === 'function' ? await importsOf(skill.entryFile, project) : [];
+    return (
+      holding.has(skill) || !imports || anyEdited([...imports, realPath(skill.documentFile ?? skill.path)])
+    );
+  });
   if (anyEdited(projectWideFiles(project))) return { skills, cases: plan.cases };
 
   const sources = new Set(plan.cases.map(({ source }) => source));
-  const evalsets = await keep(sources, async (source) => anyEdited(await evalsetFiles(source, project)));
+  const evalsets = await keep(sources, async (source) => {
+    const { files, broken } = await evalsetFiles(source, project);
+    return broken || anyEdited([...files, ...possibleConfigsOf(source.file)]);
+  });
   const relisted = await keep(
     skills,
     async (skill) => hashListing(await listSkill(skill, runner)) !== (await edit.listingBefore(skill)),

@@ -3,8 +3,8 @@ import { hashListing, listSkills } from '../agents/catalogue.ts';
 import { isFile } from '../core/files.ts';
 import { portablePath } from '../core/paths.ts';
 import { liesIn, ownFiles } from '../skills/fingerprint.ts';
-import { createHost, type Host } from '../skills/host/host.ts';
-import { threadChannel } from '../skills/host/thread.ts';
+import type { Host } from '../skills/host/host.ts';
+import { localHost } from '../skills/host/local.ts';
 import { codeFilesOf } from '../skills/runner.ts';
 import { SkillsState } from '../skills/state.ts';
 import { type Evaluator, type EvaluatorOptions, withEvaluator } from './evaluator.ts';
@@ -47,7 +47,7 @@ export async function watchEvals(first: SkillsState, options: WatchOptions): Pro
       const sources = new Set(plan.cases.map(({ source }) => source));
       const inputs = await Promise.all([
         ...plan.skills.map(codeFilesOf),
-        ...[...sources].map((source) => evalsetFiles(source, project)),
+        ...[...sources].map(async (source) => (await evalsetFiles(source, project)).files),
       ]);
       files.add([...inputs.flat(), ...plan.unreadable.flatMap(({ file }) => file ?? [])]);
       refuseErrors(plan.unreadable);
@@ -75,7 +75,7 @@ export async function watchEvals(first: SkillsState, options: WatchOptions): Pro
 
   // The next round's guest boots while the user types.
   const warmHost = ({ project }: SkillsState): Host => {
-    const host = createHost(threadChannel(project), options.evaluator.concurrency);
+    const host = localHost(project, options.evaluator.concurrency);
     host.warmUp();
     return host;
   };

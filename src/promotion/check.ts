@@ -1,11 +1,13 @@
+import { resolve } from 'node:path';
 import { groupBy } from '../core/collections.ts';
 import { EddError } from '../core/errors.ts';
+import { isFile } from '../core/files.ts';
 import { shellQuote } from '../core/text.ts';
 import { type PlannedCase, planEval, refuseErrors } from '../evals/plan.ts';
 import { chosenModelId, OFFLINE } from '../models/ids.ts';
+import { hashFiles } from '../skills/fingerprint.ts';
 import type { Standing } from '../skills/standing.ts';
 import type { SkillsState } from '../skills/state.ts';
-import { hashEvalsets } from './evidence.ts';
 
 export interface CheckedSkill extends Pick<Standing, 'tier' | 'provisional'> {
   name: string;
@@ -48,10 +50,11 @@ export function checkEvidence(state: SkillsState, modelFlag?: string): CheckRepo
       hint: 'Promote one first: edd promote <skill>',
     });
   }
+  const { root } = state.project;
   const model = chosenModelId(state.project, modelFlag);
   const mounted = state.mounted();
-  const listings = mounted.map(
-    (skill) => [skill.name, state.standing(skill).evidence?.listing ?? ''] as const,
+  const listings = Object.fromEntries(
+    mounted.map((skill) => [skill.name, state.standing(skill).evidence?.listing ?? ''] as const),
   );
   const plan = mounted.length > 0 ? planEval(state, { targets: mounted.map(({ name }) => name) }) : undefined;
   refuseErrors(plan?.unreadable ?? []);
@@ -59,17 +62,20 @@ export function checkEvidence(state: SkillsState, modelFlag?: string): CheckRepo
 
   function reasonsAgainst(name: string, { reason, evidence, provisional }: Standing): string[] {
     if (reason || !evidence) return [`It is not mounted: ${reason}.`];
-    const evalsets = differences(
-      evidence.evalsets,
-      hashEvalsets(state.project.root, casesOf.get(name) ?? []),
-    );
+    const sources = new Set(casesOf.get(name)?.map(({ source }) => source));
+    // What custom checks import is in the record, and is not worked out again.
+    const recorded = Object.keys(evidence.evalsets)
+      .map((file) => resolve(root, file))
+      .filter(isFile);
+    const current = hashFiles(root, [
+      ...recorded,
+      ...[...sources].flatMap(({ file, inputs }) => [file, ...inputs]),
+    ]);
+    const evalsets = differences(evidence.evalsets, current);
     const reasons = evalsets.map(([file, change]) => `${file} ${EVALSET_CHANGES[change]}.`);
     // With no model, neither the neighbours nor the model played a part.
     if (provisional) return reasons;
-    const neighbours = differences(
-      evidence.catalogue,
-      Object.fromEntries(listings.filter(([other]) => other !== name)),
-    );
+    const neighbours = differences(state.catalogueOf(evidence), listings);
     reasons.push(...neighbours.map(([other, change]) => `${other} ${NEIGHBOUR_CHANGES[change]}.`));
     if (model !== OFFLINE && model !== evidence.model)
       reasons.push(`It earned its tier on ${evidence.model}, and the model is now ${model}.`);

@@ -1,6 +1,6 @@
-import { hashListing, type Listing } from '../agents/catalogue.ts';
 import type { PlannedCase } from '../evals/plan.ts';
 import type { RunReport } from '../evals/results.ts';
+import { evalsetFiles } from '../evals/touched.ts';
 import { rateOf, tally } from '../evals/verdict.ts';
 import { hashFiles, hashSkill } from '../skills/fingerprint.ts';
 import { codeFilesOf } from '../skills/runner.ts';
@@ -9,29 +9,19 @@ import type { Evidence } from '../skills/state-file.ts';
 
 export type Snapshot = Pick<Evidence, 'skill' | 'imports' | 'evalsets'>;
 
-export function hashEvalsets(root: string, cases: readonly PlannedCase[]): Record<string, string> {
-  const sources = new Set(cases.map(({ source }) => source));
-  return hashFiles(
-    root,
-    [...sources].flatMap(({ file, inputs }) => [file, ...inputs]),
-  );
-}
-
 /** Taken before the skill is run, so that an edit during the run cannot ride on its result. */
 export async function takeSnapshot(skill: Skill, cases: readonly PlannedCase[]): Promise<Snapshot> {
   const own = hashSkill(skill);
+  const sources = [...new Set(cases.map(({ source }) => source))];
+  const evalsets = await Promise.all(sources.map((source) => evalsetFiles(source, skill.project)));
   return {
     skill: own,
     imports: hashFiles(skill.path, await codeFilesOf(skill)),
-    evalsets: hashEvalsets(skill.project.root, cases),
+    evalsets: hashFiles(
+      skill.project.root,
+      evalsets.flatMap(({ files }) => files),
+    ),
   };
-}
-
-/** The listings of all in a catalogue but one. */
-export function neighbourHashes(catalogue: readonly Listing[], name: string): Record<string, string> {
-  return Object.fromEntries(
-    catalogue.filter((other) => other.name !== name).map((other) => [other.name, hashListing(other)]),
-  );
 }
 
 export function figuresOf(report: RunReport, name: string): Record<string, number> {

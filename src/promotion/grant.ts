@@ -1,9 +1,10 @@
-import { hashListing, type Listing } from '../agents/catalogue.ts';
+import { hashListing } from '../agents/catalogue.ts';
+import { hash } from '../core/hash.ts';
 import type { RunReport } from '../evals/results.ts';
 import { OFFLINE } from '../models/ids.ts';
 import type { SkillsState } from '../skills/state.ts';
 import type { Hearing } from './candidate.ts';
-import { figuresOf, neighbourHashes, type Snapshot } from './evidence.ts';
+import { figuresOf, type Snapshot } from './evidence.ts';
 
 /**
  * Writes the candidates' tiers and evidence. The neighbours whose triggers passed among them
@@ -15,8 +16,11 @@ export async function grant(
   snapshots: ReadonlyMap<string, Snapshot>,
 ): Promise<{ state: SkillsState; renewed: string[] }> {
   const model = evaluator.models.id;
+  const listings = Object.fromEntries(catalogue.map((listing) => [listing.name, hashListing(listing)]));
+  const among = hash(JSON.stringify(listings));
   const renewed: string[] = [];
-  const state = await evaluator.state.update((records, current) => {
+  const state = await evaluator.state.update((records, current, catalogues) => {
+    catalogues[among] = listings;
     for (const { skill, tier, figures } of candidates) {
       const { name } = skill;
       // Another promotion may have finished meanwhile.
@@ -26,8 +30,8 @@ export async function grant(
         model,
         model_versions: own.model_versions,
         ...(snapshots.get(name) as Snapshot),
-        listing: hashListing(catalogue.find((listing) => listing.name === name) as Listing),
-        catalogue: neighbourHashes(catalogue, name),
+        listing: listings[name] as string,
+        catalogue: among,
         figures: { ...figuresOf(own, name), ...figures },
       };
       records[name] = { ...current.record(name), tier, evidence };
@@ -36,7 +40,7 @@ export async function grant(
       const evidence = records[name]?.evidence;
       const passed = neighbours?.evalsets.every(({ skill, status }) => skill !== name || status === 'passed');
       if (!passed || evidence?.model !== model) continue;
-      evidence.catalogue = neighbourHashes(catalogue, name);
+      evidence.catalogue = among;
       renewed.push(name);
     }
   });

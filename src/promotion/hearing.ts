@@ -1,11 +1,10 @@
-import { hashListing } from '../agents/catalogue.ts';
 import { runJournalled } from '../evals/evaluate.ts';
 import { planOf } from '../evals/plan.ts';
 import type { RunReport } from '../evals/results.ts';
 import { OFFLINE } from '../models/ids.ts';
 import { evalsetObjections, type Hearing, type Objection, runQuietly } from './candidate.ts';
 import { judgeHigherTiers } from './higher-tiers.ts';
-import { findThefts, undecided } from './theft.ts';
+import { findThefts } from './theft.ts';
 
 /** Either some candidates are out and the rest must be heard again without them, or all have passed. */
 export type Ruling =
@@ -36,6 +35,12 @@ function unmountedDependencies({ candidates, catalogue }: Hearing): Objection[] 
 
 function ownObjections(own: RunReport, name: string): Objection[] {
   const objections = evalsetObjections(own, name, name);
+  const skipped =
+    own.model !== OFFLINE && own.cases.find(({ skill, status }) => skill === name && status === 'skipped');
+  if (skipped) {
+    const message = `${skipped.evalset}:${skipped.id} was skipped, because a model that it needs is offline.`;
+    objections.push({ skill: name, code: 'SKIPPED', message, incomplete: true });
+  }
   if (objections.length > 0 || own.skills.find((skill) => skill.name === name)?.summary.passed)
     return objections;
   return [
@@ -47,17 +52,6 @@ function ownObjections(own: RunReport, name: string): Objection[] {
       incomplete: true,
     },
   ];
-}
-
-/** The candidates that show a model something that it is not shown already. Only they can take a query. */
-function newcomersOf({ candidates, catalogue, evaluator }: Hearing): string[] {
-  return catalogue.flatMap((listing) => {
-    if (!candidates.some(({ skill }) => skill === listing.skill)) return [];
-    const { provisional, evidence } = evaluator.state.standing(listing.skill);
-    const known =
-      !provisional && evidence?.listing === hashListing(listing) && evidence.model === evaluator.models.id;
-    return known && evaluator.state.standing(listing.skill).status === 'promoted' ? [] : [listing.name];
-  });
 }
 
 /** Judges a set of candidates once. Cheap gates come first, so a refusal costs as little as it can. */
@@ -79,29 +73,25 @@ export async function hear(hearing: Hearing): Promise<Ruling> {
   const failures = [...names].flatMap((name) => ownObjections(own, name));
   if (evaluator.models.id === OFFLINE) return failures.length > 0 ? { objections: failures } : { own };
 
-  // Where one candidate fails because another takes its queries, it is the other that is refused.
-  const newcomers = newcomersOf(hearing);
-  const mounted = new Set(evaluator.state.mounted().map(({ name }) => name));
+  // A tier protects a fellow candidate. So does failing, since then it is the taker that should be refused.
+  const { state } = evaluator;
   const failing = new Set(failures.map(({ skill }) => skill));
-  const wronged = own.cases.filter(({ skill }) => mounted.has(skill ?? '') || failing.has(skill ?? ''));
-  const amongCandidates = await inTurn(newcomers, (name) => findThefts(hearing, name, wronged));
+  const isProtected = (name: string): boolean =>
+    failing.has(name) || (state.record(name)?.evidence?.model ?? OFFLINE) !== OFFLINE;
+  const wronged = own.cases.filter(({ skill }) => isProtected(skill ?? ''));
+  const amongCandidates = await inTurn([...names], (name) => findThefts(hearing, name, wronged));
   if (amongCandidates.length > 0) {
     const thieves = new Set(amongCandidates.map(({ skill }) => skill));
     return { objections: [...amongCandidates, ...failures.filter(({ skill }) => thieves.has(skill))] };
   }
   if (failures.length > 0) return { objections: failures };
 
+  const mounted = new Set(state.mounted().map(({ name }) => name));
   const queries = hearing.cases.filter(
     ({ kind, skill }) => kind === 'trigger' && !names.has(skill ?? '') && mounted.has(skill ?? ''),
   );
   const neighbours = queries.length > 0 ? await runQuietly(hearing, queries) : undefined;
-  const unanswered = neighbours?.cases.find(
-    ({ status, should_trigger }) => status === 'error' && should_trigger,
-  );
-  const thefts = await inTurn(newcomers, async (name) => {
-    const found = await findThefts(hearing, name, neighbours?.cases ?? []);
-    return found.length === 0 && unanswered ? [undecided(name, unanswered)] : found;
-  });
+  const thefts = await inTurn([...names], (name) => findThefts(hearing, name, neighbours?.cases ?? []));
   if (thefts.length > 0) return { objections: thefts };
 
   const higher = await inTurn(candidates, (candidate) => judgeHigherTiers(hearing, candidate));

@@ -26,7 +26,8 @@ export async function promote(
   names: string | readonly string[],
   options: PromoteOptions = {},
 ): Promise<PromotionReport> {
-  const { state = new SkillsState() } = options;
+  // Read afresh, so that what is tested is what the evidence will describe.
+  const state = new SkillsState(options.state?.project);
   const skills = [...new Set([names].flat().map((name) => state.get(name)))];
   if (skills.length === 0)
     throw new EddError('NO_SKILLS', 'There is no skill to promote.', { hint: 'Start with: edd init' });
@@ -34,7 +35,9 @@ export async function promote(
     import('../evals/evaluator.ts'),
     import('./promote-skills.ts'),
   ]);
-  return withEvaluator(state, options, (evaluator) => promoteSkills(evaluator, skills, options));
+  return withEvaluator(state, { ...options, asMounted: true }, (evaluator) =>
+    promoteSkills(evaluator, skills, options),
+  );
 }
 
 /**

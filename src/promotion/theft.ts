@@ -1,7 +1,9 @@
+import { hashListing } from '../agents/catalogue.ts';
 import { truncate } from '../core/text.ts';
 import type { PlannedCase } from '../evals/plan.ts';
 import type { CaseResult } from '../evals/results.ts';
 import { trialRule } from '../evals/run-settings.ts';
+import { OFFLINE } from '../models/ids.ts';
 import { type Hearing, type Objection, runQuietly } from './candidate.ts';
 
 /** Fewer fresh trials than this could not tell a theft from noise. */
@@ -11,19 +13,26 @@ function caseKey({ skill, evalset, id }: Pick<CaseResult, 'skill' | 'evalset' | 
   return JSON.stringify([skill, evalset, id]);
 }
 
-function isSuspect(
-  { skill, should_trigger, status, selected, trials = [] }: CaseResult,
-  thief: string,
-): boolean {
-  if (!should_trigger || skill === thief) return false;
+function isSuspect({ status, selected, trials = [] }: CaseResult, thief: string): boolean {
   return status === 'failed'
     ? trials.some((trial) => trial.selected?.includes(thief))
     : Boolean(selected?.includes(thief));
 }
 
-export function undecided(skill: string, { skill: owner, reason }: CaseResult): Objection {
+function undecided(skill: string, { skill: owner, reason }: CaseResult): Objection {
   const message = `It could not be tested against ${owner}'s queries. ${reason?.message}`;
   return { skill, code: reason?.code ?? 'NO_VERDICT', message, hint: reason?.hint, incomplete: true };
+}
+
+/** The skills that `name` has not yet been tested beside, as both now describe themselves. */
+function strangersTo(name: string, { catalogue, evaluator: { state } }: Hearing): Set<string | null> {
+  const evidence = state.record(name)?.evidence;
+  const before = evidence && evidence.model !== OFFLINE ? state.catalogueOf(evidence) : {};
+  const changed = catalogue.filter((listing) => before[listing.name] !== hashListing(listing));
+  const isNew = changed.some((listing) => listing.name === name);
+  return new Set(
+    (isNew ? catalogue : changed).flatMap((listing) => (listing.name === name ? [] : listing.name)),
+  );
 }
 
 /**
@@ -35,12 +44,19 @@ export async function findThefts(
   thief: string,
   results: readonly CaseResult[],
 ): Promise<Objection[]> {
-  const planned = new Map(hearing.cases.map((each) => [caseKey({ ...each, id: each.testCase.id }), each]));
-  const casesOf = (some: readonly CaseResult[]): PlannedCase[] =>
-    some.map((result) => planned.get(caseKey(result)) as PlannedCase);
+  if (results.length === 0) return [];
+  const strangers = strangersTo(thief, hearing);
+  const atStake = results.filter(({ skill, should_trigger }) => should_trigger && strangers.has(skill));
+  const lost = atStake.find(({ status }) => status === 'error');
+  const casesOf = (some: readonly CaseResult[]): PlannedCase[] => {
+    const keys = new Set(some.map(caseKey));
+    return keys.size > 0
+      ? hearing.cases.filter((each) => keys.has(caseKey({ ...each, id: each.testCase.id })))
+      : [];
+  };
 
-  const suspects = casesOf(results.filter((result) => isSuspect(result, thief)));
-  if (!suspects[0]) return [];
+  const suspects = casesOf(atStake.filter((result) => isSuspect(result, thief)));
+  if (!suspects[0]) return lost ? [undecided(thief, lost)] : [];
   const { trials } = trialRule(suspects[0], hearing.options, hearing.evaluator.state.project.config);
   const again = await runQuietly(hearing, suspects, {
     round: 'confirm',
@@ -63,6 +79,6 @@ export async function findThefts(
   const last = thefts.at(-1);
   if (last)
     last.hint = `Narrow its description, or say there what it is not for. edd optimize ${thief} can find the phrase at fault.`;
-  const unanswered = [...again.cases, ...without].find(({ status }) => status === 'error');
+  const unanswered = lost ?? [...again.cases, ...without].find(({ status }) => status === 'error');
   return thefts.length === 0 && unanswered ? [undecided(thief, unanswered)] : thefts;
 }

@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { isFile, readBytes } from '../core/files.ts';
 import { hash } from '../core/hash.ts';
 import { isInside, portablePath } from '../core/paths.ts';
@@ -8,8 +8,19 @@ import { EVALSET_FOLDERS, MOUNT_FILE } from './layout.ts';
 import type { Skill } from './skill.ts';
 
 /** Where a repository is itself one skill, these lie in the skill's folder without being part of it. */
-const PROJECT_FILES = new Set([STATE_FILE, CONFIG_FILE, MOUNT_FILE, 'evalsets', 'agents', '.gitignore']);
-const CLIENT_FOLDERS = new Set(['.agents', '.claude', '.gemini', '.github']);
+const PROJECT_FILES = new Set([
+  STATE_FILE,
+  CONFIG_FILE,
+  MOUNT_FILE,
+  'evalsets',
+  'edd-report.html',
+  '.gitignore',
+  '.agents',
+  '.claude',
+  '.gemini',
+  '.github',
+]);
+const AGENT_FILE = /^agents\/[^/]+\.(toml|evalset\.json)$/;
 
 /** Line ends and a byte-order mark aside, so that a checkout on Windows keeps its evidence. A missing file has a hash too. */
 export function hashFile(file: string): string {
@@ -39,13 +50,20 @@ export function changedFiles(base: string, recorded: Record<string, string>): st
 
 function isPartOf(skill: Skill, file: string): boolean {
   const [top = ''] = file.split('/');
-  const isProjectFile = PROJECT_FILES.has(top) || CLIENT_FOLDERS.has(top);
-  return !EVALSET_FOLDERS.includes(top) && !(isProjectFile && isInside(skill.path, skill.project.root));
+  if (EVALSET_FOLDERS.includes(top)) return false;
+  const { root, config } = skill.project;
+  if (!isInside(skill.path, root)) return true;
+  const isCache =
+    config.cache_dir !== undefined && isInside(resolve(root, config.cache_dir), join(skill.path, file));
+  return !(PROJECT_FILES.has(top) || AGENT_FILE.test(file) || isCache);
 }
 
 /** The files that make up a skill, relative to it: no evalsets, no secrets, nothing that git ignores. */
 export function ownFiles(skill: Skill): string[] {
-  return shareableFiles(skill.path).filter((file) => isPartOf(skill, file));
+  const files = shareableFiles(skill.path).filter((file) => isPartOf(skill, file));
+  // Agents get its SKILL.md even when that is a link, or ignored.
+  const document = skill.documentFile && basename(skill.documentFile);
+  return !document || files.includes(document) ? files : [document, ...files].sort();
 }
 
 export function hashSkill(skill: Skill): string {

@@ -15,6 +15,8 @@ export interface SkillCode {
   /** The folder that holds its `assets/`. */
   path: string;
   module: string;
+  /** Whether it starts other programs. */
+  spawns?: boolean;
 }
 
 export interface Invocation {

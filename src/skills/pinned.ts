@@ -19,7 +19,8 @@ async function pin(skill: Skill, record: SkillRecord | undefined): Promise<Skill
   const source =
     kind === 'function' ? snapshotSkill(skill, (await compile(skill.entryFile, project)).inputs) : own;
   const entry = join(source.path, LAYOUT.entry);
-  const module = kind === 'function' ? (await compile(entry, project)).module : entry;
+  const { module, spawns } =
+    kind === 'function' ? await compile(entry, project) : { module: entry, spawns: false };
 
   // The evidence is checked once the copies exist, and they against the files: no edit fits in between.
   const stale = standingOf(skill, record).status === 'stale';
@@ -29,7 +30,7 @@ async function pin(skill: Skill, record: SkillRecord | undefined): Promise<Skill
       hint: `Undo the change, or run: edd promote ${name}`,
     });
   }
-  return { name, path: own.path, module };
+  return { name, path: own.path, module, spawns };
 }
 
 /**

@@ -7,9 +7,9 @@ import type { SkillInterface } from './contract.ts';
 import { compile } from './host/compile.ts';
 import { modelService } from './host/connection.ts';
 import type { FunctionCall, SkillCall, SkillReturn } from './host/guest/drivers.ts';
-import { createHost, type Host } from './host/host.ts';
+import type { Host } from './host/host.ts';
+import { localHost } from './host/local.ts';
 import { fromWire } from './host/protocol.ts';
-import { threadChannel } from './host/thread.ts';
 import type { SkillCode } from './invoke.ts';
 import { requireFunctionSkill, type Skill } from './skill.ts';
 
@@ -57,28 +57,30 @@ const MIN_IMPORT_MS = 5000;
 
 export async function compileSkill(skill: Skill, overlay?: Record<string, string>): Promise<SkillCode> {
   requireFunctionSkill(skill);
-  const { module } = await compile(skill.entryFile, skill.project, overlay);
-  return { name: skill.name, path: skill.path, module };
+  const { module, spawns } = await compile(skill.entryFile, skill.project, overlay);
+  return { name: skill.name, path: skill.path, module, spawns };
 }
 
-/** The files that a TypeScript module is made of, or only itself if it does not compile: running it says why. */
-export async function importsOf(entry: string, project: Project): Promise<string[]> {
+/** The files that a TypeScript module is made of. Undefined if it does not compile: running it says why. */
+export async function importsOf(entry: string, project: Project): Promise<string[] | undefined> {
   try {
     return (await compile(entry, project)).inputs;
   } catch (error) {
     if (!isEddError(error) || error.incomplete) throw error;
-    return [entry, error.file ?? entry];
+    return undefined;
   }
 }
 
 /** A skill's code and the project files that it imports. */
 export async function codeFilesOf(skill: Skill): Promise<string[]> {
-  return skill.kind === 'function' ? importsOf(skill.entryFile, skill.project) : [];
+  return skill.kind === 'function'
+    ? ((await importsOf(skill.entryFile, skill.project)) ?? [skill.entryFile])
+    : [];
 }
 
 export function createSkillRunner(options: RunnerOptions): SkillRunner {
   const { project } = options;
-  const host = options.host ?? createHost(threadChannel(project));
+  const host = options.host ?? localHost(project);
   const timeoutMs = 1000 * (options.timeout ?? project.config.timeout ?? DEFAULT_TIMEOUT_S);
   const codeOf = memoize((skill: Skill) => (options.codeOf ?? compileSkill)(skill));
   const compileOnce = memoize((file: string) => compile(file, project));
@@ -87,15 +89,29 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
   const load = memoize(async (skill: Skill) => {
     host.warmUp();
     const code = await codeOf(skill);
-    const call = { owner: code.module, driver: 'describe', payload: code };
+    const call = { owner: code.module, spawns: code.spawns, driver: 'describe', payload: code };
     return {
       code,
       described: await host.call<SkillInterface>({ ...call, timeoutMs: Math.max(timeoutMs, MIN_IMPORT_MS) }),
     };
   });
 
+  /** A skill has the side effects of those that it calls. One that cannot be loaded cannot be called either. */
+  async function isHarmless(skill: Skill, seen: Set<Skill>): Promise<boolean> {
+    if (seen.size === seen.add(skill).size) return true;
+    const { sideEffects, dependencies = [] } = (await load(skill)).described.metadata;
+    if (sideEffects !== false) return false;
+    const callee = async (name: string): Promise<boolean> => isHarmless(options.dependency(name), seen);
+    return (await Promise.all(dependencies.map((name) => callee(name).catch(() => true)))).every(Boolean);
+  }
+
   return {
-    describe: async (skill) => (await load(skill)).described,
+    async describe(skill) {
+      const { described } = await load(skill);
+      const { metadata } = described;
+      const overstated = metadata.sideEffects === false && !(await isHarmless(skill, new Set()));
+      return overstated ? { ...described, metadata: { ...metadata, sideEffects: true } } : described;
+    },
     async run(skill, params, { state = {}, models, signal, onLog, timeout }) {
       const { code } = await load(skill);
       const payload: SkillCall = { code, params, state };
@@ -103,6 +119,7 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
       try {
         const result = await host.call<SkillReturn>({
           owner: code.module,
+          spawns: code.spawns,
           driver: 'skill',
           payload,
           timeoutMs: timeout ? timeout * 1000 : timeoutMs,
@@ -117,10 +134,19 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
       }
     },
     async callFunction(fn, argument, { models, signal, onLog }) {
-      const { module } = await compileOnce(fn.file);
+      const { module, spawns } = await compileOnce(fn.file);
       const payload: FunctionCall = { module, name: fn.export, argument };
       const services = modelService(models, signal);
-      return host.call({ owner: module, driver: 'function', payload, timeoutMs, services, signal, onLog });
+      return host.call({
+        owner: module,
+        spawns,
+        driver: 'function',
+        payload,
+        timeoutMs,
+        services,
+        signal,
+        onLog,
+      });
     },
     close() {
       if (!options.host) host.close();

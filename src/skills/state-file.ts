@@ -18,7 +18,7 @@ const Evidence = z.looseObject({
   imports: hashes.describe('The files that its code imports, relative to the skill.'),
   evalsets: hashes.describe('Its evalsets, their configs and fixtures, relative to the project.'),
   listing: z.string().describe('A hash of what a model is shown of it.'),
-  catalogue: hashes.describe('The listings of the neighbours that it was tested among.'),
+  catalogue: z.string().describe('Which of the catalogues it was tested in.'),
   figures: z.record(z.string(), z.number()),
 });
 
@@ -33,6 +33,10 @@ export const StateFile = z.looseObject({
   inherits: paths.describe('Other state files, whose entries are searched after these.'),
   exclude: z.array(z.string()).default([]),
   skills: z.record(z.string(), SkillRecord).default({}),
+  catalogues: z
+    .record(z.string(), hashes)
+    .default({})
+    .describe("Skills that were tested together: each one's listing, by name."),
 });
 
 export type Evidence = z.output<typeof Evidence>;

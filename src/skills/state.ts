@@ -12,7 +12,14 @@ import { findSkillFolders } from './discover.ts';
 import { readMountList, writeMountList } from './mount-list.ts';
 import { Skill } from './skill.ts';
 import { type Standing, standingOf } from './standing.ts';
-import { flattenState, readStateFile, type SkillRecord, type StateData, StateFile } from './state-file.ts';
+import {
+  type Evidence,
+  flattenState,
+  readStateFile,
+  type SkillRecord,
+  type StateData,
+  StateFile,
+} from './state-file.ts';
 
 const DEFAULT_FOLDERS = ['skills', '.agents/skills', '.claude/skills', '.gemini/skills', '.'];
 
@@ -114,6 +121,11 @@ export class SkillsState {
     return Object.hasOwn(this.#data.skills, name) ? this.#data.skills[name] : undefined;
   }
 
+  /** The listings, by name, of the skills that a piece of evidence was earned among, its own included. */
+  catalogueOf(evidence: Evidence): Record<string, string> {
+    return this.#data.catalogues[evidence.catalogue] ?? {};
+  }
+
   /** The names that the state file gives a tier, whether or not such a skill exists. */
   tiered(): string[] {
     return Object.keys(this.#data.skills).filter((name) => this.record(name)?.tier);
@@ -129,7 +141,11 @@ export class SkillsState {
    * once no other process is writing. The state file is created if need be. Resolves to the new state.
    */
   update(
-    change: (records: Record<string, SkillRecord>, current: SkillsState) => void = () => {},
+    change: (
+      records: Record<string, SkillRecord>,
+      current: SkillsState,
+      catalogues: StateData['catalogues'],
+    ) => void = () => {},
   ): Promise<SkillsState> {
     return withLock(this.file, () => {
       const current = new SkillsState(this.project);
@@ -139,10 +155,21 @@ export class SkillsState {
         : current.#initialData();
       const skills = raw.skills ?? {};
       const before = JSON.stringify(skills);
-      change(skills, current);
+      const catalogues = raw.catalogues ?? {};
+      change(skills, current, catalogues);
+      const inUse = new Set(Object.values(skills).map(({ evidence }) => evidence?.catalogue));
+      const kept = Object.entries(catalogues).filter(([key]) => inUse.has(key));
       // Read first, so that nothing is written if it is another tool's.
       const mountList = JSON.stringify(skills) === before ? undefined : readMountList(this.project);
-      writeAtomic(this.file, prettyJson({ version: 1, ...raw, skills }));
+      writeAtomic(
+        this.file,
+        prettyJson({
+          version: 1,
+          ...raw,
+          skills,
+          catalogues: kept.length > 0 ? Object.fromEntries(kept) : undefined,
+        }),
+      );
       const next = new SkillsState(this.project);
       if (mountList) writeMountList(next, mountList);
       return next;

@@ -119,7 +119,7 @@ export async function mutateSkill(
     const free = passing.filter(({ result }) => !result.usage);
     // Cases that ask no model go first, so that only their survivors cost anything.
     const ordered = [...free, ...passing.filter(({ result }) => result.usage)].map((each) => each.planned);
-    const slowest = free.reduce((longest, { result }) => Math.max(longest, result.duration_ms), 0);
+    const slowest = passing.reduce((longest, { result }) => Math.max(longest, result.duration_ms), 0);
     const timeoutMs = Math.min(evaluator.timeoutMs, Math.max(LOOP.minMs, LOOP.factor * slowest));
 
     async function fateOf(mutant: Mutant): Promise<Fate> {

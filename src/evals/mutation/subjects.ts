@@ -9,7 +9,7 @@ import { dataDir } from '../../core/project.ts';
 import { generatedFilesOf } from '../../skills/design/stamp.ts';
 import { ownFiles } from '../../skills/fingerprint.ts';
 import { createHost } from '../../skills/host/host.ts';
-import { threadChannel } from '../../skills/host/thread.ts';
+import { localHost } from '../../skills/host/local.ts';
 import { codeFilesOf, compileSkill, createSkillRunner, type SkillRunner } from '../../skills/runner.ts';
 import { Skill } from '../../skills/skill.ts';
 import type { Evaluator } from '../evaluator.ts';
@@ -47,10 +47,12 @@ export async function functionSubject(
 
   const sandboxed = sandbox && (await runner.describe(skill)).metadata.sideEffects !== false;
   const readable = state.list().flatMap(({ kind, path }) => (kind === 'function' ? [path] : []));
-  const channel = sandboxed
-    ? await (await import('../../skills/sandbox/channel.ts')).sandboxChannel(project, { readable })
-    : threadChannel(project);
-  const host = createHost(channel, MUTANTS_AT_ONCE);
+  const host = sandboxed
+    ? createHost(
+        await (await import('../../skills/sandbox/channel.ts')).sandboxChannel(project, { readable }),
+        MUTANTS_AT_ONCE,
+      )
+    : localHost(project, MUTANTS_AT_ONCE);
   const original = await compileSkill(skill);
   const modules = new Set<string>();
 

@@ -3,7 +3,7 @@ import { dirname, extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
 import { EddError } from '../../core/errors.ts';
-import { readText } from '../../core/files.ts';
+import { isFile, readText } from '../../core/files.ts';
 import { packagePath } from '../../core/package.ts';
 import { hashFile } from '../fingerprint.ts';
 
@@ -17,8 +17,14 @@ const LOADERS: Record<string, esbuild.Loader> = {
   '.json': 'json',
 };
 
+function tsconfigAbove(folder: string): string | undefined {
+  const file = join(folder, 'tsconfig.json');
+  if (isFile(file)) return file;
+  return dirname(folder) === folder ? undefined : tsconfigAbove(dirname(folder));
+}
+
 /** Packages stay where they are installed, and are imported by absolute path. */
-function keepPackagesOutside(externals: Set<string>): esbuild.Plugin {
+function keepPackagesOutside(externals: Set<string>, hashes: Record<string, string>): esbuild.Plugin {
   const external = (file: string, kind: esbuild.ImportKind): esbuild.OnResolveResult => {
     externals.add(file);
     return { path: kind === 'require-call' ? file : pathToFileURL(file).href, external: true };
@@ -31,7 +37,11 @@ function keepPackagesOutside(externals: Set<string>): esbuild.Plugin {
         if (Object.hasOwn(PROVIDED, path))
           return external(packagePath('dist', PROVIDED[path] as string), kind);
         const found = await build.resolve(path, { kind, resolveDir, importer, pluginData: true });
-        return /[\\/]node_modules[\\/]/.test(found.path) ? external(found.path, kind) : undefined;
+        if (/[\\/]node_modules[\\/]/.test(found.path)) return external(found.path, kind);
+        // Any other name may be an alias, and then what it means is part of the code.
+        const tsconfig = tsconfigAbove(resolveDir);
+        if (tsconfig) hashes[tsconfig] = hashFile(tsconfig);
+        return undefined;
       });
     },
   };
@@ -91,7 +101,7 @@ export async function bundle(
       banner: {
         js: `import { createRequire as __eddRequire } from 'node:module'; const require = __eddRequire(${JSON.stringify(entry)});`,
       },
-      plugins: [keepPackagesOutside(externals), loadSources(hashes, overlay)],
+      plugins: [keepPackagesOutside(externals, hashes), loadSources(hashes, overlay)],
     });
     return { code: (outputFiles[0] as esbuild.OutputFile).text, hashes, externals: [...externals] };
   } catch (cause) {

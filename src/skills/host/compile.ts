@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isFile, readBytes, writeAtomic } from '../../core/files.ts';
 import { hash } from '../../core/hash.ts';
 import { packagePath, VERSION } from '../../core/package.ts';
+import { realPath } from '../../core/paths.ts';
 import { dataDir, type Project } from '../../core/project.ts';
 import { hashFile } from '../fingerprint.ts';
 
@@ -10,6 +11,8 @@ export interface Compiled {
   module: string;
   /** The user's files that went into it, absolute. Packages stay outside. */
   inputs: string[];
+  /** Whether it starts other programs, as far as its imports tell. */
+  spawns: boolean;
 }
 
 interface Manifest {
@@ -17,7 +20,10 @@ interface Manifest {
   hashes: Record<string, string>;
   /** Files that it loads when it runs. An upgraded package may have moved them. */
   externals: string[];
+  spawns: boolean;
 }
+
+const SPAWNS = /["'](node:)?child_process["']|node_modules[\\/]+(execa|zx|shelljs|cross-spawn|tinyexec)[\\/]/;
 
 function readFresh(file: string): Manifest | undefined {
   try {
@@ -41,13 +47,16 @@ export async function compile(
   overlay?: Record<string, string>,
 ): Promise<Compiled> {
   const folder = dataDir(project, 'compiled');
-  const manifestFile = join(folder, `${hash(JSON.stringify([entry, VERSION, packagePath()]))}.json`);
+  const manifestFile = join(
+    folder,
+    `${hash(JSON.stringify([realPath(entry), VERSION, packagePath()]))}.json`,
+  );
   let manifest = overlay ? undefined : readFresh(manifestFile);
   if (!manifest) {
     const { code, hashes, externals } = await (await import('./bundle.ts')).bundle(entry, folder, overlay);
-    manifest = { module: join(folder, `${hash(code)}.mjs`), hashes, externals };
+    manifest = { module: join(folder, `${hash(code)}.mjs`), hashes, externals, spawns: SPAWNS.test(code) };
     writeAtomic(manifest.module, code, { durable: false });
     if (!overlay) writeAtomic(manifestFile, JSON.stringify(manifest), { durable: false });
   }
-  return { module: manifest.module, inputs: Object.keys(manifest.hashes) };
+  return { module: manifest.module, inputs: Object.keys(manifest.hashes), spawns: manifest.spawns };
 }

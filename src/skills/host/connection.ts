@@ -33,6 +33,8 @@ export interface Connection {
   /** Takes back the serial calls that have not begun. `onRecalled` hears which they were. */
   recall(): void;
   activeMs(): number;
+  /** Whether a timer was still set when the last serial call ended. */
+  lingering(): boolean;
   /** No handler is called after this. */
   kill(): void;
 }
@@ -81,6 +83,7 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
   let outbox: Call[] = [];
   let nextId = 0;
   let alive = true;
+  let lingering = false;
 
   function onMessage(message: FromGuest): void {
     if (!alive) return;
@@ -103,6 +106,7 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
         if (alive) channel.send({ type: 'answer', ask: message.ask, ...settlement });
       });
     } else {
+      lingering = message.lingering ?? false;
       openCalls.delete(message.call);
       if (openCalls.size === 0) channel.keepAlive(false);
       if (message.error) handlers?.onFail(fromWire(message.error));
@@ -140,6 +144,7 @@ export function connect(open: OpenChannel, events: ConnectionEvents): Connection
     },
     abort: (id) => sendLater({ type: 'abort', call: id }),
     recall: () => sendLater({ type: 'recall' }),
+    lingering: () => lingering,
     activeMs: () => channel.activeMs?.() ?? 0,
     kill() {
       alive = false;

@@ -14,13 +14,15 @@ export default async ({ act, id, log }, link) => {
   if (act === 'die') process.reallyExit(1);
   if (act === 'ask') return link.ask('echo', id);
   if (act === 'stray') setTimeout(() => { throw new Error('late'); });
+  if (act === 'linger') setTimeout(() => { for (;;); }, 20);
+  if (act === 'nap') await new Promise((resolve) => setTimeout(resolve, 60));
   if (act === 'signal') await new Promise((resolve) => link.signal.addEventListener('abort', resolve));
   return id;
 };`;
 
-function setUp() {
+function setUp(concurrency) {
   const project = tempProject({ 'driver.mjs': DRIVER });
-  const host = createHost(threadChannel(loadProject(project.root)));
+  const host = createHost(threadChannel(loadProject(project.root)), concurrency);
   onTestFinished(host.close);
   const call = (payload, more = {}) =>
     host.call({
@@ -81,6 +83,12 @@ test('calls that wait run side by side, even those that were sent ahead', async 
   expect(
     await Promise.all([0, 1, 2, 3].map((id) => call({ act: 'ask', id }, { services: { echo } }))),
   ).toEqual([0, 1, 2, 3]);
+});
+
+test("a timer that one owner leaves behind does not cost another's call", async () => {
+  const { call } = setUp(1);
+  await call({ act: 'linger' });
+  expect(await call({ act: 'nap', id: 1 }, { owner: 'b' })).toBe(1);
 });
 
 test.each(['signal', 'loop'])('a cancelled call (%s) rejects, and the host goes on', async (act) => {

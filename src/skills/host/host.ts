@@ -3,7 +3,7 @@ import { EddError } from '../../core/errors.ts';
 import { type Job, type Lane, openLane, SLOW_MS } from './lane.ts';
 import type { OpenChannel } from './protocol.ts';
 
-export type HostCall = Omit<Job, 'resolve' | 'reject'> & { signal?: AbortSignal };
+export type HostCall = Omit<Job, 'resolve' | 'reject'> & { signal?: AbortSignal; spawns?: boolean };
 
 /** Runs users' code where it cannot stop edd. */
 export interface Host {
@@ -51,7 +51,12 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
     // More guests than cores would only slow each job down, into a timeout that it did not earn.
     if (own.filter((lane) => lane.computing).length >= availableParallelism()) return undefined;
     if (lanes.size < Math.min(UNSHARED_LANES, maxLanes)) return addLane(owner);
-    if (spare) return spare;
+    if (spare && !spare.lingering) return spare;
+    // A timer that its last owner left running could crash or block the next one's call.
+    if (spare) {
+      spare.retire();
+      return addLane(owner);
+    }
     const allSlow = [...lanes].every((lane) => lane.busyMs >= SLOW_MS);
     return lanes.size < maxLanes && (own.length > 0 || allSlow) ? addLane(owner) : undefined;
   }

@@ -25,9 +25,13 @@ export interface Lane {
   readonly busyMs: number;
   /** Whether the running job keeps a core busy. */
   readonly computing: boolean;
+  /** Whether code that has returned left a timer running. */
+  readonly lingering: boolean;
   add(job: Job): void;
   /** Stops a job that has been rejected, if this lane has it. */
   cancel(job: Job): void;
+  /** Ends an idle lane. */
+  retire(): void;
   kill(reason: unknown): void;
 }
 
@@ -72,12 +76,16 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
     events.onReturn(entries.flatMap(({ job, cancelled }) => (cancelled ? [] : [job])));
   }
 
-  function end(error: unknown): void {
+  function retire(): void {
     clearInterval(ticker);
     connection.kill();
+    events.onEnd();
+  }
+
+  function end(error: unknown): void {
+    retire();
     const [running, ...unstarted] = queue.splice(0);
     running?.job.reject(error);
-    events.onEnd();
     giveBack(unstarted);
   }
 
@@ -148,6 +156,9 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
     get computing() {
       return computing;
     },
+    get lingering() {
+      return connection.lingering();
+    },
     add(job) {
       if (job.owner !== lane.owner) [lane.owner, window] = [job.owner, 1];
       const id = connection.call(
@@ -174,6 +185,7 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
       entry.cancelled = true;
       connection.abort(entry.id);
     },
+    retire,
     kill(reason) {
       for (const { job } of queue.splice(0)) job.reject(reason);
       end(reason);

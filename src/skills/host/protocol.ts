@@ -34,7 +34,7 @@ export type FromGuest =
   | { type: 'recalled'; calls: number[] }
   | { type: 'log'; call: number; text: string }
   | { type: 'ask'; call: number; ask: number; service: string; payload: unknown }
-  | ({ type: 'done'; call: number } & Settlement);
+  | ({ type: 'done'; call: number; lingering?: boolean } & Settlement);
 
 /** A call's way back to the parent, for what a guest cannot do itself, such as asking a model. */
 export interface Link {

@@ -93,7 +93,9 @@ export function serveParent(send: (message: FromGuest) => void): (message: ToGue
       },
       settle(settlement) {
         if (!calls.delete(id)) return;
-        send({ type: 'done', call: id, ...settlement });
+        const lingering =
+          isSerial && serial.length === 1 && process.getActiveResourcesInfo().includes('Timeout');
+        send({ type: 'done', call: id, lingering, ...settlement });
         if (!isSerial) return;
         serial.shift();
         queueMicrotask(() => serial[0]?.start());
