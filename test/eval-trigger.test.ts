@@ -141,3 +141,17 @@ test.each([
   );
   expect(run.json()).toMatchObject({ status: 'passed', model });
 });
+
+test('a description that comes from outside the code is never served from a cache', async () => {
+  const server = await modelServer();
+  const [[file, source]] = Object.entries(functionSkill('alpha', "return '';"));
+  const project = tempProject(
+    {
+      [file]: `${source}\nSKILL_METADATA.description = process.env.SAYS;`,
+      ...triggerSet('alpha', [], ['hi']),
+    },
+    server.env,
+  );
+  for (const SAYS of ['one', 'two']) await project.start(['eval', '--trials', '1'], { SAYS }).done;
+  expect(server.requests.map(({ tools }) => tools[0].description)).toEqual(['one', 'two']);
+});

@@ -49,11 +49,7 @@ describe('--changed', () => {
       functionSkill('other', 'return params.text;', { description: 'New.' }),
       [0, 'beta', 'other'],
     ],
-    [
-      'an import that no longer compiles',
-      { 'lib.ts': 'export const same = (;' },
-      [1, 'alpha', 'beta', 'caller'],
-    ],
+    ['an import that no longer compiles', { 'lib.ts': 'export const same = (;' }, [1, 'alpha', 'caller']],
     ['instructions alone', instructionSkill('beta', 'Does beta work.', 'New steps.'), [0]],
     ['an evalset', unitSet('other', [{ ...echo[0], id: 'renamed' }]), [0, 'other']],
     ['a new skill with no evalset', instructionSkill('gamma', 'Does gamma work.'), [2, 'beta']],

@@ -5,7 +5,7 @@ import type { JsonObject } from '../core/json.ts';
 import { shellQuote } from '../core/text.ts';
 import type { Host } from '../skills/host/host.ts';
 import type { SkillCode } from '../skills/invoke.ts';
-import { pinSkills } from '../skills/pinned.ts';
+import { notMountedError, pinSkill } from '../skills/pinned.ts';
 import { createSkillRunner, type RunOptions, type SkillResult, type SkillRunner } from '../skills/runner.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { SkillsState } from '../skills/state.ts';
@@ -22,8 +22,8 @@ export interface Mounted {
 /** Pins each skill when it is first asked for, and refuses one that is not mounted. */
 function mountedRunner(state: SkillsState, host?: Host): Pick<Mounted, 'codeOf' | 'runner'> {
   const codeOf = memoize(async (skill: Skill) => {
-    const pinned = await pinSkills(state.standing(skill).status === 'promoted' ? [skill] : []);
-    return pinned(skill);
+    if (state.standing(skill).status !== 'promoted') throw notMountedError(skill.name);
+    return pinSkill(skill, state.record(skill.name));
   });
   const dependency = (name: string): Skill => state.get(name);
   return { codeOf, runner: createSkillRunner({ project: state.project, dependency, codeOf, host }) };

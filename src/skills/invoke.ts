@@ -8,15 +8,14 @@ import { GeminiClient } from '../models/client.ts';
 import { toJsonSchema } from '../models/json-schema.ts';
 import { readAsset } from './assets.ts';
 import type { SkillContext, SkillInterface, SkillModule } from './contract.ts';
+import type { Compiled } from './host/compile.ts';
 
 /** A compiled function skill. */
-export interface SkillCode {
+export interface SkillCode extends Partial<Pick<Compiled, 'spawns' | 'isSealed'>> {
   name: string;
   /** The folder that holds its `assets/`. */
   path: string;
   module: string;
-  /** Whether it starts other programs. */
-  spawns?: boolean;
 }
 
 export interface Invocation {

@@ -12,15 +12,15 @@ import { snapshotSkill } from './snapshot.ts';
 import { standingOf } from './standing.ts';
 import { readStateFile, type SkillRecord } from './state-file.ts';
 
-async function pin(skill: Skill, record: SkillRecord | undefined): Promise<SkillCode> {
+export async function pinSkill(skill: Skill, record: SkillRecord | undefined): Promise<SkillCode> {
   const { name, kind, project } = skill;
   const own = snapshotSkill(skill);
   // The files that it imports get a second copy, so that the first holds only what agents may read.
   const source =
     kind === 'function' ? snapshotSkill(skill, (await compile(skill.entryFile, project)).inputs) : own;
   const entry = join(source.path, LAYOUT.entry);
-  const { module, spawns } =
-    kind === 'function' ? await compile(entry, project) : { module: entry, spawns: false };
+  const { inputs: _, ...code } =
+    kind === 'function' ? await compile(entry, project) : { module: entry, inputs: [] };
 
   // The evidence is checked once the copies exist, and they against the files: no edit fits in between.
   const stale = standingOf(skill, record).status === 'stale';
@@ -30,7 +30,13 @@ async function pin(skill: Skill, record: SkillRecord | undefined): Promise<Skill
       hint: `Undo the change, or run: edd promote ${name}`,
     });
   }
-  return { name, path: own.path, module, spawns };
+  return { ...code, name, path: own.path };
+}
+
+export function notMountedError(name: string): EddError {
+  return new EddError('NOT_MOUNTED', `${name} is not among the mounted skills, so it cannot be called.`, {
+    hint: `Run: edd promote ${name}`,
+  });
 }
 
 /**
@@ -41,14 +47,12 @@ async function pin(skill: Skill, record: SkillRecord | undefined): Promise<Skill
 export async function pinSkills(skills: readonly Skill[]): Promise<(skill: Skill) => Promise<SkillCode>> {
   const recordsIn = memoize((file: string) => (isFile(file) ? readStateFile(file).skills : {}));
   const codes = await Promise.all(
-    skills.map((skill) => pin(skill, recordsIn(join(skill.project.root, STATE_FILE))[skill.name])),
+    skills.map((skill) => pinSkill(skill, recordsIn(join(skill.project.root, STATE_FILE))[skill.name])),
   );
   const pinned = new Map(codes.map((code) => [code.name, code]));
   return async ({ name }) => {
     const code = pinned.get(name);
     if (code) return code;
-    throw new EddError('NOT_MOUNTED', `${name} is not among the mounted skills, so it cannot be called.`, {
-      hint: `Run: edd promote ${name}`,
-    });
+    throw notMountedError(name);
   };
 }

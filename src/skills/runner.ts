@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../core/json.ts';
 import type { Project } from '../core/project.ts';
 import type { ModelSource } from '../models/model.ts';
 import type { SkillInterface } from './contract.ts';
+import { rememberedInterface } from './described.ts';
 import { compile } from './host/compile.ts';
 import { modelService } from './host/connection.ts';
 import type { FunctionCall, SkillCall, SkillReturn } from './host/guest/drivers.ts';
@@ -57,8 +58,8 @@ const MIN_IMPORT_MS = 5000;
 
 export async function compileSkill(skill: Skill, overlay?: Record<string, string>): Promise<SkillCode> {
   requireFunctionSkill(skill);
-  const { module, spawns } = await compile(skill.entryFile, skill.project, overlay);
-  return { name: skill.name, path: skill.path, module, spawns };
+  const { inputs: _, ...code } = await compile(skill.entryFile, skill.project, overlay);
+  return { ...code, name: skill.name, path: skill.path };
 }
 
 /** The files that a TypeScript module is made of. Undefined if it does not compile: running it says why. */
@@ -87,13 +88,11 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
   const dependency = (name: string): Promise<SkillCode> => codeOf(options.dependency(name));
 
   const load = memoize(async (skill: Skill) => {
-    host.warmUp();
     const code = await codeOf(skill);
     const call = { owner: code.module, spawns: code.spawns, driver: 'describe', payload: code };
-    return {
-      code,
-      described: await host.call<SkillInterface>({ ...call, timeoutMs: Math.max(timeoutMs, MIN_IMPORT_MS) }),
-    };
+    const describe = (): Promise<SkillInterface> =>
+      host.call({ ...call, timeoutMs: Math.max(timeoutMs, MIN_IMPORT_MS) });
+    return { code, described: await rememberedInterface(code, describe) };
   });
 
   /** A skill has the side effects of those that it calls. One that cannot be loaded cannot be called either. */

@@ -16,7 +16,7 @@ export async function promoteAll(root: string) {
       imports: hashFiles(skill.path, inputs),
       evalsets: {},
       listing: '',
-      catalogue: {},
+      catalogue: '',
       figures: {},
     };
     Object.assign(records, { [skill.name]: { tier: 1, evidence } });

@@ -13,17 +13,25 @@ export interface Compiled {
   inputs: string[];
   /** Whether it starts other programs, as far as its imports tell. */
   spawns: boolean;
+  /** Whether importing it must give the same each time: it reaches no file, package, variable or clock. */
+  isSealed: boolean;
 }
 
-interface Manifest {
-  module: string;
+interface Manifest extends Omit<Compiled, 'inputs'> {
   hashes: Record<string, string>;
   /** Files that it loads when it runs. An upgraded package may have moved them. */
   externals: string[];
-  spawns: boolean;
 }
 
 const SPAWNS = /["'](node:)?child_process["']|node_modules[\\/]+(execa|zx|shelljs|cross-spawn|tinyexec)[\\/]/;
+
+const REACHES_OUT =
+  /\b(process|Date|random\w*|fetch|require|globalThis|Intl|crypto|performance)\b|\bimport\(|(from|import) "(?!file:.*\/dist\/zod\.js")/;
+
+/** The first line is the compiler's banner, and the last its source map. */
+function isSealed(code: string): boolean {
+  return !REACHES_OUT.test(code.slice(code.indexOf('\n'), code.lastIndexOf('//# sourceMappingURL')));
+}
 
 function readFresh(file: string): Manifest | undefined {
   try {
@@ -54,9 +62,16 @@ export async function compile(
   let manifest = overlay ? undefined : readFresh(manifestFile);
   if (!manifest) {
     const { code, hashes, externals } = await (await import('./bundle.ts')).bundle(entry, folder, overlay);
-    manifest = { module: join(folder, `${hash(code)}.mjs`), hashes, externals, spawns: SPAWNS.test(code) };
+    manifest = {
+      module: join(folder, `${hash(code)}.mjs`),
+      hashes,
+      externals,
+      spawns: SPAWNS.test(code),
+      isSealed: !overlay && isSealed(code),
+    };
     writeAtomic(manifest.module, code, { durable: false });
     if (!overlay) writeAtomic(manifestFile, JSON.stringify(manifest), { durable: false });
   }
-  return { module: manifest.module, inputs: Object.keys(manifest.hashes), spawns: manifest.spawns };
+  const { hashes, externals: _, ...compiled } = manifest;
+  return { ...compiled, inputs: Object.keys(hashes) };
 }

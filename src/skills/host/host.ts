@@ -57,8 +57,8 @@ export function createHost(open: OpenChannel, concurrency = MAX_LANES): Host {
       spare.retire();
       return addLane(owner);
     }
-    const allSlow = [...lanes].every((lane) => lane.busyMs >= SLOW_MS);
-    return lanes.size < maxLanes && (own.length > 0 || allSlow) ? addLane(owner) : undefined;
+    const allWaiting = [...lanes].every((lane) => lane.busyMs >= SLOW_MS && !lane.computing);
+    return lanes.size < maxLanes && (own.length > 0 || allWaiting) ? addLane(owner) : undefined;
   }
 
   function dispatch(): void {
