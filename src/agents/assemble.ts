@@ -76,7 +76,7 @@ export async function assembleAgent(
   }
   const skills = catalogue.map(({ name }) => name);
   const prompt = truncate(system, MAX_RECORDED_PROMPT);
-  const settings = requestSettings(config);
+  const settings = requestSettings(config, model);
   const maxSources = config.toolSettings?.webSearch?.maxResults ?? DEFAULT_MAX_RESULTS;
 
   async function respond(request: AgentRequest): Promise<AgentReply> {

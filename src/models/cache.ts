@@ -3,8 +3,22 @@ import { NO_USAGE } from '../core/usage.ts';
 import { abortable } from './abort.ts';
 import type { CacheStore, StoredReply } from './cache-store.ts';
 import { modelFailure } from './failure.ts';
-import type { CallOptions, Model, ModelReply, ModelRequest } from './model.ts';
+import type { CallOptions, Model, ModelReply, ModelRequest, ToolDeclaration } from './model.ts';
 import { digestOf } from './tool-digest.ts';
+
+/** A run's requests repeat one catalogue, which can be megabytes long. */
+function forRepeats<T>(digest: (part: T) => string): (part: T) => string {
+  let last: { part: T; digest: string } | undefined;
+  return (part) => {
+    if (!last || last.part !== part) last = { part, digest: digest(part) };
+    return last.digest;
+  };
+}
+
+const hashSystem = forRepeats((system: string | undefined) => hash(system ?? ''));
+const hashTools = forRepeats((tools: ToolDeclaration[]) =>
+  hash(tools.map((tool) => digestOf(tool).hash).join('')),
+);
 
 /** `scope` names the model and its endpoint. */
 function cacheKey(scope: string, request: ModelRequest, { sample = '' }: CallOptions): string {
@@ -19,8 +33,8 @@ function cacheKey(scope: string, request: ModelRequest, { sample = '' }: CallOpt
     ...rest
   } = request;
   rest satisfies Record<string, never>;
-  const exact = [scope, sample, system, messages, providerTools, responseSchema, temperature, maxTokens];
-  return hash(JSON.stringify(exact) + tools.map((tool) => digestOf(tool).hash).join(''));
+  const exact = [scope, sample, messages, providerTools, responseSchema, temperature, maxTokens];
+  return hash(JSON.stringify(exact) + hashSystem(system) + hashTools(tools));
 }
 
 export interface CachedModel extends Model {

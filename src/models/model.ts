@@ -45,6 +45,7 @@ export type ProviderTool = { type: 'web_search'; maxUses?: number } | { type: 'c
 export interface ModelRequest {
   system?: string;
   messages: Message[];
+  /** Like its items, never changed once it has been sent. */
   tools?: ToolDeclaration[];
   providerTools?: ProviderTool[];
   /** JSON Schema that the reply's text must follow. */

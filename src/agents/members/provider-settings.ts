@@ -12,11 +12,16 @@ function providerTools({ type, toolSettings }: MemberAgentSettings): ProviderToo
   return type === AgentType.CODE_EXECUTION ? [{ type }] : undefined;
 }
 
+function lacksTemperature(modelId: string): boolean {
+  return modelId.toLowerCase().startsWith('anthropic:');
+}
+
 export function requestSettings(
   config: MemberAgentSettings,
+  modelId: string,
 ): Pick<ModelRequest, 'temperature' | 'maxTokens' | 'providerTools'> {
   return {
-    temperature: config.temperature,
+    temperature: lacksTemperature(modelId) ? undefined : config.temperature,
     maxTokens: config.maxTokens,
     providerTools: providerTools(config),
   };
@@ -58,6 +63,9 @@ export function unhonouredSettings(config: MemberAgentSettings, modelId: string,
     config.temperature !== undefined &&
       provider.startsWith('google') &&
       'temperature is sent, but Gemini has deprecated it and its newer models ignore it.',
+    config.temperature !== undefined &&
+      lacksTemperature(modelId) &&
+      "temperature is not sent: Anthropic's API has none.",
     !config.plugin && !searches && webSearch && unused('web_search'),
     !config.plugin && type !== AgentType.CODE_EXECUTION && codeExecution && unused('code_execution'),
     searches &&
