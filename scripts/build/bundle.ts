@@ -39,15 +39,22 @@ const MODULES = {
   external: [...SHARED.external, '#zod'],
 } satisfies esbuild.BuildOptions;
 
+/** One CommonJS file, in which a module still runs only when it is imported. */
+const COMMAND_LINE = {
+  ...SHARED,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': '__filename' },
+} satisfies esbuild.BuildOptions;
+
 /** Start-up time is mostly spent finding and opening modules, so each way in is bundled by itself. */
 const BUNDLES: esbuild.BuildOptions[] = [
-  // One CommonJS file, in which a module still runs only when it is imported.
+  { ...COMMAND_LINE, entryPoints: { cli: 'src/cli/main.ts' } },
+  // For --help and --version, which load no command.
   {
-    ...SHARED,
-    entryPoints: { cli: 'src/cli/main.ts' },
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.url': '__filename' },
+    ...COMMAND_LINE,
+    entryPoints: { help: 'src/cli/main.ts' },
+    external: [...SHARED.external, './src/cli/commands/*'],
   },
   {
     ...SHARED,
@@ -72,7 +79,7 @@ const BUNDLES: esbuild.BuildOptions[] = [
 const BIN = `#!/usr/bin/env node
 const { createRequire, enableCompileCache } = process.getBuiltinModule('node:module');
 enableCompileCache?.();
-createRequire(import.meta.url)('./cli.cjs');
+createRequire(import.meta.url)(/^[a-z]/.test(process.argv[2] ?? '') ? './cli.cjs' : './help.cjs');
 `;
 
 /** Builds dist/, and returns the source files that went into it. */

@@ -16,7 +16,8 @@ const SECRET_SHAPES: Record<string, RegExp> = {
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/=\s]|\\n){40,}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
 };
 
-const known = new Set<string>();
+/** Each secret, and how JSON spells it. */
+const known = new Map<string, string>();
 
 export function isSecretName(variable: string): boolean {
   return SECRET_NAME.test(variable);
@@ -28,7 +29,7 @@ export function isSecretFile(name: string): boolean {
 }
 
 export function rememberSecret(value: string | undefined): void {
-  if (value && value.length >= MIN_SECRET_LENGTH) known.add(value);
+  if (value && value.length >= MIN_SECRET_LENGTH) known.set(value, JSON.stringify(value).slice(1, -1));
 }
 
 export function rememberSecrets(env: Readonly<Record<string, string | undefined>>): void {
@@ -38,8 +39,13 @@ export function rememberSecrets(env: Readonly<Record<string, string | undefined>
 /** Hides the keys that this process was given. Applied to all that edd prints or stores. */
 export function redact(text: string): string {
   let hidden = text;
-  for (const secret of known) hidden = hidden.replaceAll(secret, '[redacted]');
+  for (const secret of known.keys()) hidden = hidden.replaceAll(secret, '[redacted]');
   return hidden;
+}
+
+export function jsonHoldsSecret(json: string): boolean {
+  for (const spelling of known.values()) if (json.includes(spelling)) return true;
+  return false;
 }
 
 /** Text shaped like anyone's credential. */

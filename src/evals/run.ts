@@ -36,7 +36,7 @@ export interface RunOptions extends RunSettings {
 
 /** Cases under way at once. The host and the models hold them to what the machine and the service allow. */
 const CASES_IN_FLIGHT: Record<Case['type'], number> = {
-  direct: 512,
+  direct: 256,
   trigger: 256,
   conversation: 128,
   script: 8,
@@ -52,13 +52,15 @@ function stored(text: string): string {
     : Buffer.from(truncate(redact(text), MAX_STORED_TEXT)).toString();
 }
 
+const OCCASIONAL = ['reason', 'hint', 'trials', 'baseline', 'lost_to_budget'] as const;
+
 function resultOf(
   { skill, evalset, kind, testCase }: PlannedCase,
   verdict: Verdict,
   run: CaseRun,
   start: number,
 ): CaseResult {
-  const { status, output, selected = null, checks = [], ...more } = verdict;
+  const { status, output, selected = null, checks = [] } = verdict;
   const result: CaseResult = {
     skill,
     evalset,
@@ -74,7 +76,9 @@ function resultOf(
   if (testCase.type === 'trigger') result.should_trigger = testCase.shouldTrigger;
   if (run.usage) result.usage = run.usage;
   if (run.timeline) result.timeline = run.timeline;
-  return Object.assign(result, more);
+  for (const key of OCCASIONAL)
+    if (verdict[key] !== undefined) Object.assign(result, { [key]: verdict[key] });
+  return result;
 }
 
 async function listingOf(caseRunner: CaseRunner, budget: number): Promise<RunHeader['listing']> {

@@ -1,5 +1,6 @@
 import { recorded } from '../agents/loop.ts';
 import { isEddError } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
 import { locatedMessage } from '../core/places.ts';
 import type { ConversationCase, DirectCase, UnitCase } from '../evalsets/case.ts';
 import type { RunOptions, SkillRunner } from '../skills/runner.ts';
@@ -11,8 +12,9 @@ import type { Outcome, Target, TurnOutcome } from './target.ts';
 /** Runs one trial of a case up to its outcome. */
 export type Perform = (context: TrialContext) => Promise<Outcome>;
 
-function hosted({ models, record, signal }: TrialContext): RunOptions {
+function hosted({ models, record, signal }: TrialContext, state?: JsonObject): RunOptions {
   return {
+    state,
     signal,
     models: (id) => recorded(models(id), record),
     onLog: (text) => record({ type: 'log', text }),
@@ -21,7 +23,7 @@ function hosted({ models, record, signal }: TrialContext): RunOptions {
 
 export function callDirectly(testCase: DirectCase, skill: Skill, runner: SkillRunner): Perform {
   return async (context) => {
-    const result = await runner.run(skill, testCase.input, { ...hosted(context), state: testCase.state });
+    const result = await runner.run(skill, testCase.input, hosted(context, testCase.state));
     const { error, state } = result;
     if (!error) return { output: result.output, state, turns: [] };
     const expectsError = testCase.checks.some(({ type }) => type === 'error');

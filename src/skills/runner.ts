@@ -114,7 +114,8 @@ export function createSkillRunner(options: RunnerOptions): SkillRunner {
     async run(skill, params, { state = {}, models, signal, onLog, timeout }) {
       const { code } = await load(skill);
       const payload: SkillCall = { code, params, state };
-      const services = { ...modelService(models, signal), dependency };
+      const services = modelService(models, signal);
+      services.dependency = dependency;
       try {
         const result = await host.call<SkillReturn>({
           owner: code.module,

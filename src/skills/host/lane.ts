@@ -43,7 +43,7 @@ export interface LaneEvents {
 }
 
 /** Quick jobs are sent ahead, up to this many, to save a round trip each. */
-const MAX_AHEAD = 256;
+const MAX_AHEAD = 128;
 const QUICK_MS = 2;
 /** A job that has run this long is slow. Running jobs are looked at this often. */
 export const SLOW_MS = 25;
@@ -130,7 +130,8 @@ export function openLane(open: OpenChannel, owner: string, events: LaneEvents): 
     window = wasQuick ? Math.min(window * 2, MAX_AHEAD) : Math.ceil(window / 4);
     queue.shift();
     startHead();
-    events.onRoom();
+    // Refilled by halves, so that calls travel in batches.
+    if (queue.length <= window / 2) events.onRoom();
   }
 
   /** Stops the running job's clock while the parent works for it. */
