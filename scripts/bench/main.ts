@@ -9,6 +9,7 @@ import { VERSION } from '../../src/core/package.ts';
 import { plural } from '../../src/core/text.ts';
 import { build } from '../build/bundle.ts';
 import { runSuite, type Settings, type Suite } from './bench.ts';
+import { dashboard } from './dashboard.ts';
 import { installEdd, installPeers, PEER_NODE, peerVersions } from './peers/install.ts';
 import { adk } from './suites/adk.ts';
 import { catalogue } from './suites/catalogue.ts';
@@ -18,6 +19,7 @@ import { loop, watch } from './suites/editing.ts';
 import { functions, help } from './suites/functions.ts';
 import { mutate } from './suites/mutate.ts';
 import { scale } from './suites/scale.ts';
+import { mqtt, serve } from './suites/server.ts';
 import { size } from './suites/size.ts';
 import { formatHeader, formatRow } from './table.ts';
 
@@ -33,6 +35,9 @@ const SUITES: Record<string, Suite> = {
   mutate,
   'rate-limit': rateLimit,
   commands,
+  serve,
+  mqtt,
+  dashboard,
   scale,
 };
 
@@ -52,8 +57,9 @@ const settings: Settings = {
   node: values.peers ? PEER_NODE : process.execPath,
 };
 
-/** `scale` takes minutes, and `size` needs the registry. */
-const isDefault = (name: string): boolean => name !== 'scale' && (name !== 'size' || settings.peers);
+/** These take minutes, or need mosquitto or Chromium. `size` needs the registry. */
+const BY_NAME_ONLY = ['mqtt', 'dashboard', 'scale', ...(settings.peers ? [] : ['size'])];
+const isDefault = (name: string): boolean => !BY_NAME_ONLY.includes(name);
 const names = positionals.length > 0 ? positionals : Object.keys(SUITES).filter(isDefault);
 const suites = names.map((name): Suite => {
   const suite = SUITES[name];

@@ -87,6 +87,6 @@ export async function build(): Promise<string[]> {
   rmSync(packagePath('dist', 'chunks'), { recursive: true, force: true });
   const results = await Promise.all(BUNDLES.map((options) => esbuild.build(options)));
   writeFileSync(packagePath('dist', 'edd.js'), BIN, { mode: 0o755 });
-  await Promise.all([writeWeb(), writeSchemas()]);
-  return results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+  writeSchemas();
+  return [...results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {})), ...(await writeWeb())];
 }

@@ -2,15 +2,10 @@ import { readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import { packagePath } from '../../src/core/package.ts';
 
-/** Bundled into the web pages, which have a build of their own. */
-const IN_PAGES = ['preact', '@preact/signals', '@preact/signals-core', 'diff'];
-
 /** The licences of the libraries that dist/ holds copies of. */
 export function writeNotices(inputs: readonly string[]): void {
   const inlined = inputs.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
-  const folders = [...inlined, ...IN_PAGES.map((name) => `node_modules/${name}`)].map((folder) =>
-    realpathSync(packagePath(folder)),
-  );
+  const folders = inlined.map((folder) => realpathSync(packagePath(folder)));
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));

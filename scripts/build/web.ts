@@ -9,8 +9,9 @@ const ENTRIES = [
   { out: 'dashboard', in: 'src/web/dashboard.css' },
 ];
 
-export default async function buildWeb(): Promise<void> {
-  await esbuild.build({
+/** Returns the source files that went into the pages. */
+export default async function buildWeb(): Promise<string[]> {
+  const { metafile } = await esbuild.build({
     absWorkingDir: packagePath(),
     entryPoints: ENTRIES,
     outdir: 'dist/web',
@@ -18,6 +19,8 @@ export default async function buildWeb(): Promise<void> {
     minify: true,
     format: 'iife',
     target: ['chrome123', 'firefox121', 'safari17.5'],
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }

@@ -70,7 +70,12 @@ export function verdictReason(report: RunReport): string {
   if (status === 'passed') {
     const tolerated =
       summary.failed > 0 ? `, with ${counted(summary.failed, 'failed case')} within the threshold` : '';
-    return `${having('passed')} of ${all} passed${tolerated}.`;
+    if (summary.total === 0 && report.changed_since)
+      return `No case was touched since ${report.changed_since}.`;
+    const idle = evalsets.filter((set) => set.status === 'skipped').length;
+    if (idle === 0) return `${having('passed')} of ${all} passed${tolerated}.`;
+    const others = report.shard ? 'had no case to run in this shard' : 'had only skipped cases';
+    return `${counted(evalsets.length - idle, 'evalset')} passed${tolerated}; ${formatCount(idle)} ${others}.`;
   }
   if (summary.errors > 0) return shortfall(report) ?? `${counted(summary.errors, 'case')} got no verdict.`;
   return (
