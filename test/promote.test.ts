@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { routeByWord, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
@@ -204,6 +204,13 @@ describe('evidence covers all that decided it', () => {
       1,
       expect.stringContaining('git ignores it'),
     ]);
+  });
+
+  test('the place that skills.json gives', async () => {
+    const { edd, project } = await setUp(ready('alpha'));
+    await edd(...offline);
+    renameSync(project.path('skills/alpha'), project.path('skills/moved'));
+    expect((await edd('check')).stdout).toContain('skills.json does not list it where it is');
   });
 
   test('a judge that is offline decides nothing', async () => {

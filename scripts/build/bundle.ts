@@ -73,6 +73,10 @@ const BUNDLES: esbuild.BuildOptions[] = [
       'agent-driver': 'src/runtime/guest/driver.ts',
     },
     chunkNames: 'chunks/[name]-[hash]',
+    // Node prints the line that threw, and library users will see it.
+    minifyWhitespace: false,
+    minifySyntax: false,
+    lineLimit: 0,
   },
 ];
 

@@ -32,7 +32,7 @@ const SYSTEM_CAUSES: Record<string, string> = {
 export function fileError(action: 'read' | 'write', file: string, cause: unknown): EddError {
   const reason = SYSTEM_CAUSES[codeOf(cause) ?? ''] ?? messageOf(cause);
   const code = action === 'read' ? 'FILE_UNREADABLE' : 'FILE_UNWRITABLE';
-  return new EddError(code, `Cannot ${action} the file: ${reason}.`, {
+  return new EddError(code, `Cannot ${action} ${basename(file)}: ${reason}.`, {
     file,
     cause,
     incomplete: action === 'write',

@@ -79,11 +79,17 @@ export function startCase(scope: RunScope): CaseRun {
   return run;
 }
 
+export const OFFLINE_VERDICT: Verdict = {
+  status: 'skipped',
+  reason: { code: 'OFFLINE', message: 'The case needs a model, and the model is offline.' },
+};
+
 /** No verdict could be had. With no model by the user's own choice, that is a skip. */
 export function noVerdict(error: Pick<EddError, 'code' | 'message' | 'hint' | 'file' | 'line'>): Verdict {
   const { code, hint } = error;
+  if (code === 'OFFLINE') return OFFLINE_VERDICT;
   return {
-    status: code === 'OFFLINE' ? 'skipped' : 'error',
+    status: 'error',
     reason: { code, message: locatedMessage(error), hint },
   };
 }
@@ -92,8 +98,3 @@ export function noVerdict(error: Pick<EddError, 'code' | 'message' | 'hint' | 'f
 export function failure(name: string, detail: string): Verdict {
   return { status: 'failed', checks: [{ name, passed: false, score: 0, detail }] };
 }
-
-export const OFFLINE_VERDICT: Verdict = noVerdict({
-  code: 'OFFLINE',
-  message: 'The case needs a model, and the model is offline.',
-});

@@ -2,10 +2,12 @@ import { resolve } from 'node:path';
 import { groupBy } from '../core/collections.ts';
 import { EddError } from '../core/errors.ts';
 import { isFile } from '../core/files.ts';
+import { portablePath } from '../core/paths.ts';
 import { shellQuote } from '../core/text.ts';
 import { type PlannedCase, planEval, refuseErrors } from '../evals/plan.ts';
 import { chosenModelId, OFFLINE } from '../models/ids.ts';
 import { hashFiles } from '../skills/fingerprint.ts';
+import { listedPaths } from '../skills/mount-list.ts';
 import type { Standing } from '../skills/standing.ts';
 import type { SkillsState } from '../skills/state.ts';
 
@@ -53,6 +55,7 @@ export function checkEvidence(state: SkillsState, modelFlag?: string): CheckRepo
   const { root } = state.project;
   const model = chosenModelId(state.project, modelFlag);
   const mounted = state.mounted();
+  const listed = listedPaths(state.project);
   const listings = Object.fromEntries(
     mounted.map((skill) => [skill.name, state.standing(skill).evidence?.listing ?? ''] as const),
   );
@@ -73,6 +76,8 @@ export function checkEvidence(state: SkillsState, modelFlag?: string): CheckRepo
     ]);
     const evalsets = differences(evidence.evalsets, current);
     const reasons = evalsets.map(([file, change]) => `${file} ${EVALSET_CHANGES[change]}.`);
+    if (listed && listed.get(name) !== portablePath(root, state.get(name).path))
+      reasons.push('skills.json does not list it where it is.');
     // With no model, neither the neighbours nor the model played a part.
     if (provisional) return reasons;
     const neighbours = differences(state.catalogueOf(evidence), listings);

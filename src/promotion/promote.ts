@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { EddError } from '../core/errors.ts';
 import type { EvaluatorOptions } from '../evals/evaluator.ts';
 import { SkillsState } from '../skills/state.ts';
@@ -59,7 +60,8 @@ export async function demote(
   // A skill that was deleted can still have a record.
   const named = new Set([names].flat().map((name) => (state.record(name) ? name : state.get(name).name)));
   const demoted = [...named].filter((name) => state.record(name)?.tier);
-  if (demoted.length === 0) return [];
+  // With nothing to demote, this still brings skills.json in step after a demotion that was cut short.
+  if (!existsSync(state.file)) return [];
   await state.update((records) => {
     for (const name of demoted) {
       const { evidence: _, ...others } = records[name] ?? {};

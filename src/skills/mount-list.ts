@@ -33,3 +33,9 @@ export function writeMountList(state: SkillsState, existing: Record<string, unkn
   });
   writeAtomic(join(root, MOUNT_FILE), prettyJson({ version: 1, ...existing, entries }));
 }
+
+/** The folder that the file gives for each skill. Undefined if there is no such file, as when git ignores it. */
+export function listedPaths(project: Project): Map<unknown, unknown> | undefined {
+  const entries = readMountList(project).entries as Record<string, unknown>[] | undefined;
+  return entries && new Map(entries.map((entry) => [entry?.name, entry?.path]));
+}

@@ -154,13 +154,13 @@ export class SkillsState {
         ? (readJson(this.file).value as Partial<StateData>)
         : current.#initialData();
       const skills = raw.skills ?? {};
-      const before = JSON.stringify(skills);
       const catalogues = raw.catalogues ?? {};
       change(skills, current, catalogues);
       const inUse = new Set(Object.values(skills).map(({ evidence }) => evidence?.catalogue));
       const kept = Object.entries(catalogues).filter(([key]) => inUse.has(key));
       // Read first, so that nothing is written if it is another tool's.
-      const mountList = JSON.stringify(skills) === before ? undefined : readMountList(this.project);
+      const isBeingCreated = !existsSync(this.file) && Object.keys(skills).length === 0;
+      const mountList = isBeingCreated ? undefined : readMountList(this.project);
       writeAtomic(
         this.file,
         prettyJson({
