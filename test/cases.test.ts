@@ -23,7 +23,7 @@ test('with no key, refusals pass at once, and what lies on a limit fails until i
     ...unitSet('pad', [{ id: 'mine', input: { text: 'ab', width: 5 }, expect: 'ab...' }]),
   });
   const first = await project.edd('cases', 'pad');
-  expect(first).toMatchObject({ code: 3, stderr: expect.stringContaining('No queries were written') });
+  expect(first).toMatchObject({ code: 3, stderr: expect.stringContaining('edd cases pad --kind unit') });
   const cases = byId(project);
   expect(cases['width-above-max']).toMatchObject({
     input: { text: 'ab', width: 6 },

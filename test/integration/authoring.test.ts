@@ -184,11 +184,13 @@ describe('edd generate --from', () => {
 
   async function existing(code) {
     const script = {
-      design: [{ ...DESIGN, summary: 'Ends with a bang.' }],
+      design: [{ ...DESIGN, summary: 'Ends with a bang.', task_steps: ['Add the bang.'] }],
       cases: [casesOf(WORDS, '!')],
       code,
     };
-    const made = await setUp(script, { 'design.json': { name: 'shout', ...DESIGN } });
+    const made = await setUp(script, {
+      'design.json': { name: 'shout', rationale: 'Mine.', reasoning_steps: ['Shout.'], ...DESIGN },
+    });
     const { project } = made;
     await project.edd('new', '--design', 'design.json');
     project.write({
@@ -204,7 +206,9 @@ describe('edd generate --from', () => {
   }
 
   test("shows the difference, writes only with consent, and keeps the user's cases and prose", async () => {
-    const { project, revise, snapshot } = await existing([logic('return upper(params.text) + "!";', HEAD)]);
+    const { project, revise, snapshot, server } = await existing([
+      logic('return upper(params.text) + "!";', HEAD),
+    ]);
     const before = snapshot();
     const { stdout } = await revise();
     expect(stdout).toMatch(/^-.*upper\(params.text\);.*\n\+.*"!"/m);
@@ -217,6 +221,13 @@ describe('edd generate --from', () => {
     });
     expect(project.read('skills/shout/SKILL.md')).toMatch(/Ends with a bang.*My own prose/s);
     expect(project.readJson('evalsets/shout/unit.evalset.json').cases[0]).toEqual(OWN);
+    expect(project.readJson('skills/shout/assets/design.json')).toMatchObject({
+      rationale: 'Mine.',
+      reasoning_steps: ['Add the bang.'],
+    });
+    const [{ text, responseSchema }] = server.requests;
+    expect(text).toMatch(/"task_steps": \[\s*"Shout."/);
+    expect(text + JSON.stringify(responseSchema)).not.toMatch(/reasoning|rationale/);
     expect((await project.edd('eval', 'shout', '--json')).json().summary).toMatchObject({
       total: 13,
       passed: 13,

@@ -1,5 +1,6 @@
 import { listSkill } from '../../agents/catalogue.ts';
 import { codeOf, EddError, type Problem, toProblem } from '../../core/errors.ts';
+import { shellQuote } from '../../core/text.ts';
 import type { Usage } from '../../core/usage.ts';
 import { type Evaluator, type EvaluatorOptions, withEvaluator } from '../../evals/evaluator.ts';
 import { planEval, refuseErrors } from '../../evals/plan.ts';
@@ -46,6 +47,15 @@ async function newQueries(
   return writeQueries(writer, listing, planEval(state), options);
 }
 
+function queriesMissing(skill: string, error: unknown): Problem {
+  const problem = toProblem(error);
+  return {
+    ...problem,
+    message: `The boundary inputs are done, but no trigger queries were written. ${problem.message}`,
+    hint: `${problem.hint}\nFor the boundary inputs alone, run: edd cases ${shellQuote(skill)} --kind unit`,
+  };
+}
+
 /** Adds boundary cases and model-labelled queries to a skill's evalsets. After a failure, it adds none. */
 export async function addCases(
   state: SkillsState,
@@ -68,9 +78,7 @@ export async function addCases(
     const withoutQueries = (error: unknown): [] => {
       const offline = codeOf(error) === 'OFFLINE';
       if (!wantsBoundary || !(offline || codeOf(error) === 'NO_API_KEY')) throw error;
-      const problem = toProblem(error);
-      const message = `No queries were written. ${problem.message}`;
-      problems.push({ ...problem, message, severity: offline ? 'warning' : 'error' });
+      problems.push({ ...queriesMissing(name, error), severity: offline ? 'warning' : 'error' });
       return [];
     };
     const trigger = kind === 'unit' ? [] : await newQueries(skill, evaluator, options).catch(withoutQueries);

@@ -1,12 +1,13 @@
 import { type Listing, listSkills } from '../../agents/catalogue.ts';
 import { EddError, type Problem, toProblem } from '../../core/errors.ts';
-import { plural } from '../../core/text.ts';
+import { plural, shellQuote } from '../../core/text.ts';
 import type { Usage } from '../../core/usage.ts';
 import { type Evaluator, type EvaluatorOptions, withEvaluator } from '../../evals/evaluator.ts';
 import { planEval, refuseErrors } from '../../evals/plan.ts';
 import type { CaseResult } from '../../evals/results.ts';
 import { pairedTest } from '../../scoring/statistics.ts';
 import { planDescription, setDescription } from '../../skills/design/description.ts';
+import { generatedProblems } from '../../skills/design/drift.ts';
 import { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { mostAlike, neighboursOf } from '../neighbours.ts';
@@ -84,11 +85,11 @@ async function run(skill: Skill, evaluator: Evaluator, options: OptimizeOptions)
   const { seed = 0, signal, onRound } = options;
   const { name } = skill;
   const project = planEval(state);
-  refuseErrors([...skill.problems, ...project.unreadable]);
+  refuseErrors([...skill.problems, ...generatedProblems(skill), ...project.unreadable]);
   const queries = queriesFor(name, project);
   if (queries.length === 0) {
     throw new EddError('NO_CASES', `${name} has no trigger queries.`, {
-      hint: `Add some: edd cases ${name}`,
+      hint: `Add some: edd cases ${shellQuote(name)}`,
     });
   }
   const catalogue = await listSkills(project.skills, runner);

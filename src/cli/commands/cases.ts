@@ -81,10 +81,9 @@ export function define(command: Command): void {
     )
     .option('--lang <codes>', "such as ja,zh (default: the description's language)", parseLanguages)
     .addOption(
-      new Option('--kind <kind>', 'only boundary inputs, which need no model, or only queries').choices([
-        'unit',
-        'trigger',
-      ]),
+      new Option('--kind <kind>', 'unit: only boundary inputs, with no model. trigger: only queries').choices(
+        ['unit', 'trigger'],
+      ),
     );
   addJsonOption(addModelOptions(command)).action(action);
 }

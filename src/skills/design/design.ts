@@ -18,7 +18,7 @@ export interface Design {
   parameters: Parameter[];
   response: Parameter[];
   constraints: string[];
-  reasoningSteps: string[];
+  steps: string[];
   dependencies: string[];
   /** Of what the file says, whatever its layout and the order of its keys. */
   hash: string;
@@ -97,7 +97,7 @@ export function toDesign(document: Document): Design {
     parameters: readParameters(form, 'parameters', document),
     response,
     constraints: form.constraints ?? [],
-    reasoningSteps: form.reasoning_steps ?? [],
+    steps: form.reasoning_steps ?? [],
     dependencies: [...new Set(form.dependencies)],
     hash: hashMeaning(document.value),
   };

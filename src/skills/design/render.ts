@@ -44,7 +44,7 @@ export function renderDocument(design: Design, current?: string, file: string = 
   const block = renderTemplate('skill/reference.md', {
     ...traitsOf(design),
     summary: markdownText(design.summary ?? ''),
-    steps: design.reasoningSteps.map(markdownText),
+    steps: design.steps.map(markdownText),
     parameters: design.parameters.map(referenceEntry),
     response: design.response.map(referenceEntry),
     constraints: design.constraints.map(markdownText),
