@@ -152,7 +152,7 @@ export function parseJson(text: string, file: string, firstLine = 1): Document {
 }
 
 /** A list with a value for each line. Blank lines and lines that start with `//` or `#` hold none. */
-export function parseJsonLines(text: string, file: string): Document {
+function parseJsonLines(text: string, file: string): Document {
   // A whole JSON list, saved under this extension.
   if (/^\s*\[/.test(text)) return parseJson(text, file);
   const value: unknown[] = [];

@@ -56,7 +56,7 @@ function distinct<T>(items: T[]): T[] {
 }
 
 /** One run from all the shards of a plan. Verdicts are decided anew, since a threshold holds of a whole evalset. */
-export function mergeShards(runs: RunReport[]): RunReport {
+function mergeShards(runs: RunReport[]): RunReport {
   const shards = checkedShards(runs);
   const [{ version, id, model, listing, rerun_flags }] = shards;
   const header: RunHeader = {

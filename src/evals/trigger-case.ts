@@ -38,7 +38,7 @@ export interface TrialRule {
   unanimous: boolean;
 }
 
-export function passesNeeded({ trials, unanimous }: TrialRule): number {
+function passesNeeded({ trials, unanimous }: TrialRule): number {
   return unanimous ? trials : Math.floor(trials / 2) + 1;
 }
 

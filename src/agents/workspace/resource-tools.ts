@@ -38,7 +38,7 @@ export function hasResources(skill: Skill): boolean {
 }
 
 /** Finds the file that a model or client names, among those that skills may show. */
-export function resourceFinder(
+function resourceFinder(
   skills: readonly Skill[],
   snapshotOf: ResourceOptions['snapshotOf'],
 ): (resource: z.output<typeof Resource>) => Promise<{ skill: Skill; folder: string; path: string }> {

@@ -23,7 +23,7 @@ const SHARED_SCRATCH = ['/tmp/claude', '/private/tmp/claude'];
 /** Printed first from inside, to tell a command that failed from a sandbox that never started. */
 const STARTED = '\u0006';
 
-export function noSandbox(reason: string): EddError {
+function noSandbox(reason: string): EddError {
   const hints: Partial<Record<NodeJS.Platform, string>> = {
     linux:
       'Install bubblewrap (apt install bubblewrap, or dnf install bubblewrap). It needs user namespaces: see docs/sandbox.md.',
