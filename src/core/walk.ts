@@ -13,9 +13,11 @@ const LITTER = new Set([
   '.DS_Store',
   'Thumbs.db',
 ]);
+/** What `writeAtomic` leaves when it is killed. */
+const UNFINISHED_WRITE = /^\..+\.[0-9a-f]{8}\.tmp$/;
 
 export function isLitter(name: string): boolean {
-  return LITTER.has(name);
+  return LITTER.has(name) || UNFINISHED_WRITE.test(name);
 }
 
 /**
