@@ -1,12 +1,9 @@
-import { permittedSkill } from '../agents/agent-skills.ts';
 import type { AgentDefinition } from '../agents/definition.ts';
+import { pinnedParts } from '../agents/members/pinned-parts.ts';
 import { agentModelOptions } from '../agents/members/provider-settings.ts';
-import { skillResourceTools } from '../agents/workspace/resource-tools.ts';
 import type { Project } from '../core/project.ts';
 import type { ModelOptions } from '../models/model.ts';
 import { openModels } from '../models/open.ts';
-import { pinSkills } from '../skills/pinned.ts';
-import { createSkillRunner } from '../skills/runner.ts';
 import { SkillsState } from '../skills/state.ts';
 import { connectorTools } from './connectors/tools.ts';
 import type { ProgramParts } from './program.ts';
@@ -23,16 +20,13 @@ export async function openLiveParts(
   const { tools, close } = connectorTools(definition, project);
   if (definition.skills.length === 0) return { project, models, extraTools: tools, close };
 
-  const state = new SkillsState(project);
-  const skills = definition.skills.map((name) => permittedSkill(definition, name, state));
-  const codeOf = await pinSkills(state.mounted());
-  const runner = createSkillRunner({ project, dependency: (name) => state.get(name), codeOf });
+  const { state, runner, extraTools } = await pinnedParts(definition, new SkillsState(project));
   return {
     project,
     models,
     state,
     runner,
-    extraTools: [...tools, ...skillResourceTools(skills, { snapshotOf: codeOf })],
+    extraTools: [...tools, ...extraTools],
     close() {
       runner.close();
       return close();

@@ -1,5 +1,4 @@
 import type { ModelSource } from '../../models/model.ts';
-import { permittedSkill } from '../agent-skills.ts';
 import { type AssembledAgent, assembleAgent } from '../assemble.ts';
 import type { MemberAgentSettings } from './settings.ts';
 
@@ -10,24 +9,16 @@ export async function openMember(
 ): Promise<{ agent: AssembledAgent; close(): void }> {
   const definition = { ...config, config };
   if (config.skills.length === 0) return { agent: await assembleAgent(definition, { models }), close() {} };
-  const [{ SkillsState }, { createSkillRunner }, { pinSkills }, { skillResourceTools }] = await Promise.all([
+  const [{ SkillsState }, { pinnedParts }] = await Promise.all([
     import('../../skills/state.ts'),
-    import('../../skills/runner.ts'),
-    import('../../skills/pinned.ts'),
-    import('../workspace/resource-tools.ts'),
+    import('./pinned-parts.ts'),
   ]);
-  const state = new SkillsState();
-  const skills = config.skills.map((name) => permittedSkill(config, name, state));
-  const codeOf = await pinSkills(state.mounted());
-  const extraTools = skillResourceTools(skills, { snapshotOf: codeOf });
-  const runner = createSkillRunner({ project: state.project, dependency: (name) => state.get(name), codeOf });
+  const parts = await pinnedParts(config, new SkillsState());
+  const { close } = parts.runner;
   try {
-    return {
-      agent: await assembleAgent(definition, { state, runner, models, extraTools }),
-      close: runner.close,
-    };
+    return { agent: await assembleAgent(definition, { ...parts, models }), close };
   } catch (error) {
-    runner.close();
+    close();
     throw error;
   }
 }
