@@ -11,7 +11,6 @@ export function mqttOptions({ scheme, host, port, url, username, password, tls }
     username,
     password,
     ...tls,
-    // Only in MQTT 5 does a broker say that it refused a message.
     protocolVersion: 5,
     connectTimeout: 10_000,
     reconnectPeriod: 1000,

@@ -5,8 +5,11 @@ import type { Connector } from './connector.ts';
 import { TIME_UP, withDeadline } from './deadline.ts';
 import { connectorFailure } from './failure.ts';
 import { mqttOptions } from './mqtt-options.ts';
+import { disconnection, isRefusal, isVersionRefusal } from './mqtt-refusals.ts';
 
 const RETRY_MS = 250;
+const NEEDS_MQTT_5 =
+  'does not speak MQTT 5, which mqtt.publish needs: an MQTT 3.1.1 broker acknowledges even a message that it refuses';
 
 export interface Publisher {
   /** Resolves once the broker has acknowledged the message. After a rejection, it is never sent again. */
@@ -18,11 +21,22 @@ interface Link {
   client: MqttClient;
   /** Aborts, with the reason, when the connection ends. */
   lost: AbortSignal;
+  unacknowledged: Set<Promise<unknown>>;
 }
 
-/** The broker's own answers have a number for a code, and the network's a word. */
-function isRefusal(error: unknown): boolean {
-  return typeof (error as { code?: unknown }).code === 'number';
+/** The library does not keep to the broker's Receive Maximum, and a broker may disconnect a client that exceeds it. */
+async function send(
+  { client, lost, unacknowledged }: Link,
+  topic: string,
+  payload: string,
+  limit: AbortSignal,
+): Promise<void> {
+  while (unacknowledged.size >= (client.serverProperties?.receiveMaximum || 0xffff))
+    await abortable(Promise.race(unacknowledged), lost, limit);
+  const sent = client.publishAsync(topic, payload, { qos: 1 });
+  const answered: Promise<unknown> = Promise.allSettled([sent]).then(() => unacknowledged.delete(answered));
+  unacknowledged.add(answered);
+  await abortable(sent, lost, limit);
 }
 
 async function connect(connector: Connector, timeoutMs: number, onLost: () => void): Promise<Link> {
@@ -42,8 +56,9 @@ async function connect(connector: Connector, timeoutMs: number, onLost: () => vo
     client.end(true);
   };
   client.on('error', end).on('close', () => end(new Error('the connection was closed')));
+  client.on('disconnect', (packet) => end(disconnection(packet, mqtt.ReasonCodes)));
   await abortable(new Promise((resolve) => client.once('connect', resolve)), lost.signal);
-  return { client, lost: lost.signal };
+  return { client, lost: lost.signal, unacknowledged: new Set() };
 }
 
 /** Connects on the first message, and again whenever the connection has gone. */
@@ -62,10 +77,17 @@ export function openPublisher(connector: Connector, timeoutS: number): Publisher
         });
         current = await abortable(link, limit);
         sends++;
-        await abortable(current.client.publishAsync(topic, payload, { qos: 1 }), current.lost, limit);
+        await send(current, topic, payload, limit);
         return;
       } catch (error) {
         if (limit.aborted && limit.reason !== TIME_UP) throw error;
+        if (isVersionRefusal(error))
+          throw connectorFailure(
+            connector,
+            NEEDS_MQTT_5,
+            undefined,
+            'Turn MQTT 5 on at the broker, or upgrade it.',
+          );
         if (isRefusal(error)) throw connectorFailure(connector, `refused to publish to "${topic}"`, error);
         if (error !== TIME_UP) trouble = error;
         // A connection that gives no answer is dead, whatever the socket says.

@@ -71,7 +71,7 @@ export async function openListener(
       wanted,
       known,
       receive: intake(agent, worker, closing.signal, report),
-      onSubscribed: () => store.saveSubscription(wanted),
+      onSubscribed: store.saveSubscription,
       onState(failure) {
         seat.failure = failure;
         settle();
