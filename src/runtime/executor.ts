@@ -3,7 +3,22 @@ import type { Json, JsonObject } from '../core/json.ts';
 import { AgentRuntimeNotConfigured } from './errors.ts';
 import type { SessionEvent } from './wire.ts';
 
-/** One record of a session's log. The runtime makes them. */
+/**
+ * One record of a session's log. The runtime makes them.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { Event, EventLog } from 'edd-agent-tools';
+ *
+ * const stored = new Event({
+ *   session_context_id: 's1', turn_id: 't1', run_id: 't1', seq: 1, event_id: 'e1', source: 'SDK',
+ *   type: 'added', data: 5, schema_version: 1, created_at: '2027-01-01T00:00:00.000Z',
+ * });
+ * const [event] = await new EventLog({ get: async () => [stored] }).get();
+ * assert.deepEqual([event?.turnId, event?.data], ['t1', 5]);
+ * ```
+ */
 export class Event {
   readonly sessionContextId: string;
   readonly turnId: string;
@@ -68,7 +83,19 @@ export class EventLog {
   }
 }
 
-/** Streams results before the turn ends. A test may pass its own `write`. */
+/**
+ * Streams results before the turn ends. A test may pass its own `write`.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { OutputWriter } from 'edd-agent-tools';
+ *
+ * const written: unknown[] = [];
+ * await new OutputWriter(async (value) => void written.push(value)).write('Half way');
+ * assert.deepEqual(written, ['Half way']);
+ * ```
+ */
 export class OutputWriter {
   /** Resolves once the value is stored. Only then is it sent. */
   readonly write: (value: unknown) => Promise<void>;
@@ -78,7 +105,18 @@ export class OutputWriter {
   }
 }
 
-/** What `init` gets. */
+/**
+ * What `init` gets.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { EventLog, SessionContext } from 'edd-agent-tools';
+ *
+ * const session = new SessionContext('s1', new EventLog({ get: async () => [] }));
+ * assert.deepEqual([session.id, await session.eventLog.get()], ['s1', []]);
+ * ```
+ */
 export class SessionContext {
   constructor(
     readonly id: string,
@@ -86,7 +124,18 @@ export class SessionContext {
   ) {}
 }
 
-/** The message as the caller sent it. From a trigger it is `{topic, payload}`. */
+/**
+ * The message as the caller sent it. From a trigger it is `{topic, payload}`.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { RequestInput } from 'edd-agent-tools';
+ *
+ * const { message } = new RequestInput({ topic: 'sensors/hall', payload: '21.5' });
+ * assert.equal(message.topic, 'sensors/hall');
+ * ```
+ */
 export class RequestInput<Message = Json> {
   constructor(readonly message: Message) {
     Object.freeze(this);
@@ -99,7 +148,18 @@ export interface RequestControls {
   callTool(name: string, args: JsonObject): Promise<string>;
 }
 
-/** What `execute` gets. */
+/**
+ * What `execute` gets.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { EventLog, OutputWriter, RequestContext, SessionContext } from 'edd-agent-tools';
+ *
+ * const request = new RequestContext(new SessionContext('s1', new EventLog()), 't1', 'Hello', new OutputWriter());
+ * assert.deepEqual([request.input.message, request.turnId, request.isActive], ['Hello', 't1', true]);
+ * ```
+ */
 export class RequestContext<Message = Json> {
   readonly input: RequestInput<Message>;
   readonly #controls: RequestControls;
@@ -131,7 +191,17 @@ export class RequestContext<Message = Json> {
   }
 }
 
-/** Ends the turn. */
+/**
+ * Ends the turn.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { Complete } from 'edd-agent-tools';
+ *
+ * assert.deepEqual(new Complete({ total: 3 }).value, { total: 3 });
+ * ```
+ */
 export class Complete<Value = unknown> {
   readonly kind = 'complete';
 
@@ -140,7 +210,18 @@ export class Complete<Value = unknown> {
   }
 }
 
-/** Pauses the turn. The session's next message continues it, under the same `turnId`. */
+/**
+ * Pauses the turn. The session's next message continues it, under the same `turnId`.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert';
+ * import { Complete, InputRequired } from 'edd-agent-tools';
+ *
+ * const book = (city?: string) => (city ? new Complete(`Booked ${city}`) : new InputRequired('Where to?'));
+ * assert.deepEqual([book().kind, book('Oslo').kind], ['input_required', 'complete']);
+ * ```
+ */
 export class InputRequired<Value = unknown> {
   readonly kind = 'input_required';
 
