@@ -99,7 +99,6 @@ async function supervise(
 export async function startBroker(options: BrokerOptions = {}): Promise<Service & { tls?: TlsFiles }> {
   const { credentials, persistence, acl, config = [] } = options;
   const folder = mkdtempSync(join(tmpdir(), 'edd-broker-'));
-  const port = await freePort();
   const tls = options.tls ? makeCertificate(folder) : undefined;
   const lines = [`user ${userInfo().username}`, `allow_anonymous ${!credentials}`];
   // By default mosquitto drops all but 1,000 of the messages that wait for a client.
@@ -114,6 +113,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<Service 
     writeFileSync(join(folder, 'acl'), `${acl.join('\n')}\n`, { mode: 0o600 });
     lines.push(`acl_file ${join(folder, 'acl')}`);
   }
+  const port = await freePort();
   lines.push(`listener ${port} 127.0.0.1`);
   if (tls) lines.push(`cafile ${tls.ca}`, `certfile ${tls.cert}`, `keyfile ${tls.key}`);
   if (options.tls === 'mutual') lines.push('require_certificate true');
@@ -139,7 +139,6 @@ function postgresProgram(name: string): string {
 /** Its user is a superuser, and has a password. */
 export async function startPostgres(options: { tls?: boolean } = {}): Promise<Service & { tls?: TlsFiles }> {
   const folder = mkdtempSync(join(tmpdir(), 'edd-postgres-'));
-  const port = await freePort();
   const password = 'throwaway-password';
   const owner: SpawnOptions = { cwd: folder };
   // PostgreSQL refuses to run as root.
@@ -154,6 +153,8 @@ export async function startPostgres(options: { tls?: boolean } = {}): Promise<Se
   execFileSync(postgresProgram('initdb'), ['-D', data, ...init], { ...owner, stdio: 'pipe' });
   const tls = options.tls ? makeCertificate(data, owner) : undefined;
 
+  // Picked last: in the seconds that initdb takes, another test could have been given the same one.
+  const port = await freePort();
   const args = ['-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', ...(tls ? ['-l'] : [])];
   const launch = () =>
     spawn(postgresProgram('postgres'), args, { ...owner, stdio: ['ignore', 'ignore', 'pipe'] });
