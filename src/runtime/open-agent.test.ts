@@ -1,22 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { modelServer } from '../../test/support/model-server/vitest.ts';
-import { tempProject } from '../../test/support/project.ts';
+import { openOnlyAgent as open } from '../../test/support/open-agent.ts';
 import { executorAgent } from '../../test/support/serve.ts';
-import { findAgentDefinitions } from '../agents/definition.ts';
-import { loadProject } from '../core/project.ts';
-import { openModels } from '../models/open.ts';
-import { openAgent } from './open-agent.ts';
-
-async function open(files, env = {}) {
-  const project = loadProject(tempProject(files).root, env);
-  const [definition] = findAgentDefinitions(project).definitions;
-  const agent = await openAgent(definition, {
-    project,
-    models: openModels(project, { purpose: 'work' }).get,
-  });
-  onTestFinished(agent.close);
-  return agent;
-}
 
 test('a member agent remembers its conversation, and no other', async () => {
   const model = await modelServer();
@@ -109,41 +94,4 @@ test('a plugin that cannot load or start says why', async () => {
     code: 'AGENT_INIT_FAILED',
     message: expect.stringContaining('No table.'),
   });
-});
-
-test.each([
-  ['a loop', 'for (;;) try { while (true); } catch {}', 'RUN_TIMED_OUT'],
-  ['a loop of promises', 'for (;;) await null;', 'RUN_TIMED_OUT'],
-  ['an exit', 'process.exit(1);', 'EXITED'],
-  ['a stray throw', 'setTimeout(() => { throw new Error("late"); }); await sleep(5000);', 'THREW'],
-])('%s ends only its own run, among 100 that are under way', async (_, fault, code) => {
-  const body = `if (message === 'bad') { await sleep(20); ${fault} }
-    await sleep(100);
-    for (const step of [1]) this.turns = (this.turns ?? 0) + step;
-    return new Complete(this.turns);`;
-  const agent = await open(executorAgent('a', body, { toml: 'run_timeout_s = 1.6' }));
-  const others = Array.from({ length: 100 }, () => agent.converse());
-  const round = async () =>
-    new Set((await Promise.all(others.map((chat) => chat.send('good')))).map(({ value }) => value));
-  const [first] = await Promise.all([
-    round(),
-    expect(agent.converse().send('bad')).rejects.toMatchObject({ code }),
-  ]);
-  expect([first, await round()]).toEqual([new Set([1]), new Set([2])]);
-});
-
-test('while a run blocks its thread, a new one goes to another, once', async () => {
-  const body = `await request.output.write(message);
-    if (message === 'stuck') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-    return new Complete(message);`;
-  const agent = await open(executorAgent('a', body));
-  const stop = new AbortController();
-  const blocked = agent.converse({ signal: stop.signal });
-  const stuck = blocked.send('stuck');
-  await expect.poll(() => blocked.events.length).toBe(2);
-  const chat = agent.converse();
-  expect((await chat.send('free')).value).toBe('free');
-  expect(chat.events.map(({ type }) => type)).toEqual(['input.message', 'output.message', 'turn.completed']);
-  stop.abort();
-  await expect(stuck).rejects.toBe(stop.signal.reason);
 });
