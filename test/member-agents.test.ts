@@ -237,7 +237,11 @@ describe('the command line', () => {
         }`,
       'a.evalset.json': { cases: [{ prompt: 'hi', expect: 'HI' }] },
     });
-    expect(await project.edd('agent', 'run', 'a', 'hi')).toMatchObject({ code: 0, stdout: 'Working.\nHI\n' });
+    expect(await project.edd('agent', 'run', 'a', 'hi')).toMatchObject({
+      code: 0,
+      stdout: 'Working.\nHI\n',
+      stderr: '',
+    });
     expect(await project.edd('eval', 'a.evalset.json', '--agent', 'a')).toMatchObject({ code: 0 });
   });
 

@@ -40,6 +40,7 @@ test('bad requests get a quick 4xx that says why, and leave nothing behind', asy
       `{"message": ${'['.repeat(9e4)}${']'.repeat(9e4)}}`,
     ].map((body) => [400, 'BAD_REQUEST', 'POST', MESSAGES, body]),
     [400, 'BAD_REQUEST', 'POST', '/api/agents/echo/sessions/a%00b/messages', { message: 1 }],
+    [400, 'BAD_REQUEST', 'POST', MESSAGES, { message: 1 }, { 'last-event-id': '1' }],
     [400, 'BAD_REQUEST', 'POST', '/api/agents/echo/sessions/~run/messages', { message: 1 }],
     [400, 'BAD_REQUEST', 'GET', '/api/agents/echo/sessions/s/events?after=-1'],
     [400, 'BAD_REQUEST', 'GET', '/api/agents/echo/runs?status=fine'],
@@ -107,10 +108,15 @@ test('a server with no agents starts, and agents are deployed, renamed, stopped 
   await deploy({ toml, replace: true });
   expect(await server.ask('echo', 's', 'old code')).toEqual({ value: 'new code' });
 
+  project.write({ '.edd/chats/echo.json': 'the chat' });
   await server.call('PATCH', '/api/agents/echo', { name: 'parrot', description: 'Says "it".' });
   expect(project.read('agents/echo.toml')).toBe(
     toml.replace('name = "echo"', 'name = "parrot"\ndescription = "Says \\"it\\"."'),
   );
+  expect([project.exists('.edd/chats/echo.json'), project.read('.edd/chats/parrot.json')]).toEqual([
+    false,
+    'the chat',
+  ]);
   await server.call('POST', '/api/agents/parrot/stop');
   await server.stop();
 
@@ -121,6 +127,7 @@ test('a server with no agents starts, and agents are deployed, renamed, stopped 
   expect((await server.call('DELETE', '/api/agents/parrot')).body.error.code).toBe('CONFIRMATION_NEEDED');
   expect((await server.call('DELETE', '/api/agents/parrot?confirm=parrot')).status).toBe(200);
   expect(project.exists('agents/echo.toml')).toBe(false);
+  expect(project.exists('.edd/chats/parrot.json')).toBe(false);
   await deploy({ toml: toml.replace('"echo"', '"parrot"') });
   expect((await server.say('parrot', 's', 'x'))[0].seq).toBe(1);
 });

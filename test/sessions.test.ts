@@ -115,6 +115,10 @@ test("a member agent's turns are runs with a timeline, are remembered across a r
   for await (const { data } of frames(await server.watch(`/agents/helper/runs/${next}`)))
     streamed.push(...data);
   expect(streamed).toEqual(run.timeline);
+  const reconnect = async (after: number) =>
+    (await server.watch(`/agents/helper/runs/${events[0].run_id}`, { 'last-event-id': String(after) }))
+      .statusCode;
+  expect([await reconnect(events.length - 1), await reconnect(events.length)]).toEqual([200, 204]);
 
   expect(await server.get('/agents/helper')).toMatchObject({
     status: 'running',

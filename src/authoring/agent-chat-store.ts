@@ -1,7 +1,6 @@
 // New Agent chats on disk: .edd/chats/<agent>.json, or <draft id>.json until there is an agent.
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { readJson } from '../core/documents.ts';
 import { EddError, fromProblem, toProblem } from '../core/errors.ts';
@@ -9,6 +8,7 @@ import { isFile, writeAtomic } from '../core/files.ts';
 import { dataDir, type Project } from '../core/project.ts';
 import { redactedJson } from '../core/redacted-json.ts';
 import { validate } from '../core/validate.ts';
+import { chatFile } from '../runtime/chat-file.ts';
 import { AgentForm } from './agent-proposal-form.ts';
 
 const ChatFile = z.object({
@@ -27,13 +27,9 @@ export function isDraftId(id: string): boolean {
   return /^draft_[\da-f]{12}$/.test(id);
 }
 
-function fileOf({ root }: Project, id: string): string {
-  return join(root, '.edd', 'chats', `${id}.json`);
-}
-
 /** An agent that has no chat yet has an empty one. */
 export function readChat(project: Project, id: string): StoredChat {
-  const file = fileOf(project, id);
+  const file = chatFile(project, id);
   if (!isFile(file)) {
     if (!isDraftId(id)) return { messages: [] };
     throw new EddError('UNKNOWN_CHAT', `There is no chat ${id}.`, {
@@ -49,9 +45,9 @@ export function readChat(project: Project, id: string): StoredChat {
 
 export function writeChat(project: Project, id: string, { messages, pending }: StoredChat): void {
   dataDir(project, 'chats');
-  writeAtomic(fileOf(project, id), `${redactedJson({ version: 1, messages, pending }, 2)}\n`);
+  writeAtomic(chatFile(project, id), `${redactedJson({ version: 1, messages, pending }, 2)}\n`);
 }
 
 export function removeChat(project: Project, id: string): void {
-  rmSync(fileOf(project, id), { force: true });
+  rmSync(chatFile(project, id), { force: true });
 }

@@ -20,7 +20,8 @@ export interface Messages {
   /** Resolves once the message is stored. Its run goes on whether or not anyone follows it. */
   send(agent: HostedAgent, session: string, message: Json): Promise<Following & { run: string }>;
   followSession(agent: HostedAgent, session: string, after: number): Following;
-  followRun(agent: HostedAgent, id: string, after?: number): Promise<Following>;
+  /** Undefined if the run has ended, and has no event beyond `after`. */
+  followRun(agent: HostedAgent, id: string, after?: number): Promise<Following | undefined>;
   /** Resolves to the run once it has ended, in whatever status that was. */
   cancel(agent: HostedAgent, id: string): Promise<Run>;
   /** Refuses new messages, and waits for the clients of those that were sent. */
@@ -77,7 +78,11 @@ export function openMessages({ store, feed, exchange }: Backend): Messages {
     followSession: (agent, session, after) => feed.follow({ agent: agent.key, session }, { after }),
 
     async followRun({ key }, run, after) {
-      const { session_id: session } = await requireRun(store, key, run);
+      const { session_id: session, ended_at, first_seq } = await requireRun(store, key, run);
+      if (ended_at && first_seq !== null && after !== undefined && after >= first_seq) {
+        const { events } = await store.events({ agent: key, session }, after, 1);
+        if (events[0]?.run_id !== run) return undefined;
+      }
       return feed.follow({ agent: key, session }, { run, after });
     },
 

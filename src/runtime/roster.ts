@@ -10,6 +10,7 @@ import { didYouMean } from '../core/text.ts';
 import { sleep } from '../models/abort.ts';
 import { type AgentEdit, type AgentSource, editSource, parseSource, readSource } from './agent-file.ts';
 import type { Backend } from './backend.ts';
+import { chatFile, moveChat } from './chat-file.ts';
 import { resolveConnector } from './connectors/connector.ts';
 import { toFailure } from './events.ts';
 import { HostedAgent } from './hosted-agent.ts';
@@ -32,7 +33,7 @@ export interface Roster {
   /** Reads the agent's file again. It also starts a file that is new in agents/. */
   restart(name: string): Promise<HostedAgent>;
   edit(name: string, edit: AgentEdit): Promise<HostedAgent>;
-  /** With its file and all its history. */
+  /** With its file, its chat and all its history. */
   remove(name: string): Promise<void>;
 }
 
@@ -64,7 +65,10 @@ export async function openRoster(
     const renamed =
       !rows.some((row) => row.name === name) &&
       rows.find((row) => row.file === file && !definedNames.includes(row.name) && !agents.has(row.key));
-    if (renamed) await store.updateAgent(renamed.key, { name });
+    if (renamed) {
+      await store.updateAgent(renamed.key, { name });
+      moveChat(project, renamed.name, name);
+    }
     const agent = new HostedAgent(backend, project, await store.addAgent(name, file), source, onState);
     agents.set(agent.key, agent);
     return agent;
@@ -113,7 +117,9 @@ export async function openRoster(
     const written = readSource(file).definition.name;
     if ((find(written) ?? owner) !== owner) throw nameTaken(written, 'Give one of them another name.');
     const agent = owner ?? (await host(unhosted as AgentSource, []));
+    const formerName = agent.name;
     await agent.restart();
+    moveChat(project, formerName, agent.name);
     return agent;
   }
 
@@ -131,6 +137,7 @@ export async function openRoster(
       throw nameTaken(newName, 'Choose another name.');
     writeAtomic(file, edited.toml);
     await store.updateAgent(agent.key, { name: newName });
+    moveChat(project, agent.name, newName);
     // Other changes to the file wait for a restart.
     agent.source = editSource(agent.source.toml, file, { ...change, name: newName });
     return agent;
@@ -155,6 +162,7 @@ export async function openRoster(
     // The file goes last, so that a delete that is cut short can be asked for again.
     await store.removeAgent(agent.key);
     agents.delete(agent.key);
+    rmSync(chatFile(project, agent.name), { force: true });
     rmSync(file, { force: true });
     feed.refresh();
   }

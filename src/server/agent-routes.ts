@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
-import { EddError } from '../core/errors.ts';
+import { projectConnectors } from '../authoring/project-connectors.ts';
+import { EddError, fromProblem } from '../core/errors.ts';
 import { loadProject, type Project } from '../core/project.ts';
-import { resolveConnector } from '../runtime/connectors/connector.ts';
 import { toFailure } from '../runtime/events.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { ConnectorList } from '../runtime/wire.ts';
@@ -13,13 +13,11 @@ const Deploy = z.strictObject({ toml: z.string(), replace: z.boolean().optional(
 const Edit = z.strictObject({ name: z.string().optional(), description: z.string().max(10_000).optional() });
 
 function listConnectors(project: Project): ConnectorList {
-  const connectors = Object.keys(project.config.connectors ?? {}).map((name) => {
-    try {
-      return { name, kind: resolveConnector(project, name).kind, problem: null };
-    } catch (error) {
-      return { name, kind: null, problem: toFailure(error) };
-    }
-  });
+  const connectors = projectConnectors(project).map(({ name, connector, problem }) => ({
+    name,
+    kind: connector?.kind ?? null,
+    problem: problem ? toFailure(fromProblem(problem)) : null,
+  }));
   return { connectors };
 }
 

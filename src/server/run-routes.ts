@@ -1,6 +1,7 @@
 // Sessions and runs.
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { EddError } from '../core/errors.ts';
 import type { Json } from '../core/json.ts';
 import { timelineOf } from '../runtime/events.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -26,11 +27,19 @@ const RunsQuery = PageQuery.extend({
 
 const idOf = (c: ServerContext): string => parseInput(Id, c.req.param('id'), 'The id');
 const wantsStream = (c: ServerContext): boolean =>
-  c.req.header('accept')?.includes('text/event-stream') ?? false;
+  c.req.header('accept')?.toLowerCase().includes('text/event-stream') ?? false;
 const asMessage = (event: SessionEvent): SseMessage => ({ id: event.seq, data: event });
 
 function lastEventId(c: ServerContext): number | undefined {
   return parseInput(Seq.optional(), c.req.header('last-event-id') || undefined, 'Last-Event-ID');
+}
+
+/** An SSE client reconnects by repeating its request, which here would run the message twice. */
+function refuseReconnection(c: ServerContext): void {
+  if (lastEventId(c) === undefined) return;
+  throw new EddError('BAD_REQUEST', 'A message with Last-Event-ID is a repeat, so it was not sent again.', {
+    hint: "Resume with GET on the session's /events. For a new message, leave the header out.",
+  });
 }
 
 export function runRoutes({ roster, messages }: Runtime): Hono<ServerEnv> {
@@ -40,7 +49,9 @@ export function runRoutes({ roster, messages }: Runtime): Hono<ServerEnv> {
   return new Hono<ServerEnv>()
     .post('/agents/:agent/sessions/:id/messages', async (c) => {
       const [agent, session] = [agentOf(c), idOf(c)];
-      const following = await messages.send(agent, session, (await readBody(c, Message)).message);
+      const { message } = await readBody(c, Message);
+      refuseReconnection(c);
+      const following = await messages.send(agent, session, message);
       return sendEvents(c, following, asMessage, { 'x-run-id': following.run });
     })
     .get('/agents/:agent/sessions/:id/events', async (c) => {
@@ -59,6 +70,8 @@ export function runRoutes({ roster, messages }: Runtime): Hono<ServerEnv> {
       if (!wantsStream(c)) return sendJson(c, await agentOf(c).history.run(idOf(c)));
       requireRoomToWatch();
       const following = await messages.followRun(agentOf(c), idOf(c), lastEventId(c));
+      // An EventSource reconnects whenever a stream ends, until it gets a 204.
+      if (!following) return c.body(null, 204);
       return sendEvents(c, following, (event) => ({ id: event.seq, data: timelineOf([event]) }));
     })
     .post('/agents/:agent/runs/:id/cancel', async (c) =>

@@ -5,7 +5,7 @@ import { loadProject } from '../../../core/project.ts';
 import { redact } from '../../../core/secrets.ts';
 import { truncate } from '../../../core/text.ts';
 import type { TimelineStep } from '../../../core/timeline.ts';
-import { asText } from '../../../runtime/events.ts';
+import { asText, stepsOf } from '../../../runtime/events.ts';
 import type { AgentAnswer, OpenAgent } from '../../../runtime/open-agent.ts';
 import type { SessionEvent } from '../../../runtime/wire.ts';
 import { addJsonOption, interruptSignal } from '../../options.ts';
@@ -57,13 +57,12 @@ async function talk(
   let timeline: TimelineStep[] = [];
   const options = {
     signal,
-    record(step: TimelineStep): void {
-      timeline.push(step);
-      noteStep(step);
-    },
-    onEvent({ type, data }: SessionEvent): void {
-      if (type === 'output.message')
-        (json ? note : print)(printable(asText((data as { value: string }).value)));
+    onEvent(event: SessionEvent): void {
+      const steps = stepsOf(event);
+      timeline.push(...steps);
+      if (event.type === 'output.message' && !json)
+        print(printable(asText((event.data as { value: string }).value)));
+      else steps.forEach(noteStep);
     },
   };
   const conversation = agent.converse(options);
