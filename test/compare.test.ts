@@ -1,6 +1,16 @@
 import { expect, test } from 'vitest';
+import { compareRuns } from '../src/evals/compare.ts';
+import { readPair } from '../src/evals/run-pair.ts';
+import { printComparison } from '../src/reports/terminal/comparison.ts';
 import { tempProject } from './support/project.ts';
 import { recordRun, triggerCase, unitCase, unjudged } from './support/runs.ts';
+
+function compared(project, ...refs) {
+  const comparison = compareRuns(...readPair(project, ...refs));
+  const printed = [];
+  printComparison(comparison, { write: (text) => printed.push(text) });
+  return { status: comparison.status, text: printed.join('') };
+}
 
 test('the latest run is compared with the last one that judged the same cases', async () => {
   const project = tempProject();
@@ -25,25 +35,23 @@ test('the latest run is compared with the last one that judged the same cases', 
   expect(project.read('diff.html')).toContain('<title>Regression');
 });
 
-test('one model case that flips is listed, and is within the noise', async () => {
+test('one model case that flips is listed, and is within the noise', () => {
   const project = tempProject();
   const { id } = recordRun(project.root, [triggerCase('slugify', 'fires', 'query', ['slugify'])]);
   recordRun(project.root, [triggerCase('slugify', 'fires', 'query', [null])]);
-  const { code, stdout } = await project.edd('compare', id);
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/slugify › fires[\s\S]*1 broke and 0 fixed, within the noise \(p = 0.50\)/);
+  const { status, text } = compared(project, id);
+  expect(status).toBe('passed');
+  expect(text).toMatch(/slugify › fires[\s\S]*1 broke and 0 fixed, within the noise \(p = 0.50\)/);
 });
 
-test('with nothing to compare, it does not pass', async () => {
+test('with nothing to compare, it does not pass', () => {
   const project = tempProject();
   const first = recordRun(project.root, [unitCase('a')]).id;
   const second = recordRun(project.root, [unitCase('b')]).id;
-  const results = await Promise.all(
-    [[], [second], [first, second]].map((refs) => project.edd('compare', ...refs)),
-  );
-  expect(results).toMatchObject([
-    { code: 2, text: expect.stringContaining('No run before') },
-    { code: 2, text: expect.stringContaining('compared with itself') },
-    { code: 3, text: expect.stringContaining('No case has a verdict in both runs.') },
-  ]);
+  expect(() => compared(project)).toThrow('No run before');
+  expect(() => compared(project, second)).toThrow('compared with itself');
+  expect(compared(project, first, second)).toEqual({
+    status: 'error',
+    text: expect.stringContaining('No case has a verdict in both runs.'),
+  });
 });

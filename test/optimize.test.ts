@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { optimize } from '../src/authoring/optimize/optimize.ts';
 import { loadProject } from '../src/core/project.ts';
+import { promote } from '../src/promotion/promote.ts';
 import { SkillsState } from '../src/skills/state.ts';
 import { triggerSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
@@ -37,11 +38,11 @@ async function setUp({
     },
     server.env,
   );
-  const run = (name = 'billing', options = {}) =>
-    optimize(new SkillsState(loadProject(project.root, server.env)), name, { trials: 1, ...options });
+  const state = () => new SkillsState(loadProject(project.root, server.env));
+  const run = (name = 'billing', options = {}) => optimize(state(), name, { trials: 1, ...options });
   const prompts = () =>
     server.requests.filter(({ responseSchema }) => responseSchema).map(({ text }) => text);
-  return { server, project, run, prompts };
+  return { server, project, state, run, prompts };
 }
 
 test('it learns from one split, reports on another, and writes only with --write', async () => {
@@ -128,13 +129,14 @@ test('the theft that promotion refuses is explained, though a draft hides it fro
     ...instructionSkill('archive', 'Files a parcel.'),
     ...triggerSet('shipping', about('parcel', 3)),
   };
-  const { project, run } = await setUp({
+  const { state, run } = await setUp({
     description: 'Sends an invoice; weighs a parcel.',
     count: 3,
     files,
   });
-  expect((await project.edd('promote', 'shipping')).code).toBe(0);
-  expect((await project.edd('promote', 'billing')).stdout).toContain('edd optimize billing');
+  const promoted = (name) => promote(name, { state: state(), trials: 1 });
+  expect((await promoted('shipping')).status).toBe('passed');
+  expect(JSON.stringify(await promoted('billing'))).toContain('edd optimize billing');
   expect((await run()).thefts[0]).toMatchObject({ thief: 'billing', phrase: 'weighs a parcel.' });
 });
 

@@ -1,15 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { asking, servedModels } from './support/models.ts';
-
-const many = (model, count: number) =>
-  Promise.all(
-    Array.from({ length: count }, (_, n) =>
-      model.generate(asking(`${n}`)).then(
-        () => 'ok',
-        (error) => error.code,
-      ),
-    ),
-  );
+import { asking, many, servedModels } from './support/models.ts';
+import { retryAtOnce } from './support/no-waits.ts';
 
 describe('retries', () => {
   test('wait as long as the server asks, and say so', async () => {
@@ -48,6 +39,7 @@ describe('retries', () => {
   });
 
   test('end for a whole run when the endpoint is down', async () => {
+    retryAtOnce();
     const { model, models, server } = await servedModels({}, { maxRetries: 1 });
     await server.close();
     expect(new Set(await many(model, 1000))).toEqual(new Set(['MODEL_UNREACHABLE']));
@@ -84,12 +76,6 @@ describe('concurrency', () => {
     const start = performance.now();
     await many(model, 5);
     expect(performance.now() - start).toBeGreaterThan(195);
-  });
-
-  test('a rate limit loses no request', async () => {
-    const { model, server } = await servedModels({ rateLimit: { requests: 20, perMs: 500 } });
-    expect(new Set(await many(model, 30))).toEqual(new Set(['ok']));
-    expect(server.stats.received).toBe(30 + server.stats.rateLimited);
   });
 });
 

@@ -4,6 +4,7 @@ import { type Message, userMessage } from '../src/models/model.ts';
 import { generateObject } from '../src/models/structured.ts';
 import { REPLY_FAULTS } from './support/model-server/types.ts';
 import { asking, servedModels } from './support/models.ts';
+import { retryAtOnce } from './support/no-waits.ts';
 
 const GEMINI = 'gemini-4-hydrogen';
 const VERTEX = 'google-vertex:gemini-3.8-flash';
@@ -106,6 +107,7 @@ describe.each([
   });
 
   test('retries each passing fault', async () => {
+    retryAtOnce();
     const faults = ['rate_limit', 'server_error', 'overloaded', 'reset', 'garbled'];
     const failed = new Set();
     const { model, models } = await served(({ text }) =>

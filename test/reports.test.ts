@@ -1,5 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { CaseResult, RunHeader } from '../src/evals/results.ts';
+import { readWholeRun } from '../src/evals/shards.ts';
+import { render as annotations } from '../src/reports/github.ts';
 import { tempProject } from './support/project.ts';
 import { recordRun, runOf, triggerCase, unitCase, variedCases } from './support/runs.ts';
 
@@ -40,7 +42,7 @@ test('--json takes stdout, moves the rest to stderr, and can be reported again',
   expect(first.json()).toMatchObject({ version: 1, status: 'failed', summary: { failed: 5, errors: 2 } });
   expect(first.stderr).toMatch(/FAILED[\s\S]*::error /);
   project.write({ 'saved.json': `\ufeff${first.stdout.replaceAll('\n', '\r\n')}` });
-  expect((await project.edd('report', 'saved.json', '--json')).json()).toEqual(first.json());
+  expect(readWholeRun(project, [project.path('saved.json')])).toEqual(first.json());
 });
 
 test('a killed run is incomplete in every format, and stays so once saved', async () => {
@@ -57,10 +59,10 @@ test('a killed run is incomplete in every format, and stays so once saved', asyn
   expect(killed.code).toBe(3);
   expect(killed.stdout).toMatch(/<testsuites [^>]*errors="1"/);
   expect(killed.stderr).toMatch(/INCOMPLETE[\s\S]*::error title=Incomplete run/);
-  expect((await project.edd('report', 'saved.json')).code).toBe(3);
+  expect(readWholeRun(project, [project.path('saved.json')]).status).toBe('error');
 });
 
-test('annotations point at the line of the case, from the root of the checkout', async () => {
+test('annotations point at the line of the case, from the root of the checkout', () => {
   const project = projectWith([
     unitCase('plain', 'a', 'b%'),
     triggerCase('slugify', 'c0ffee', 'A URL, "please"', [null]),
@@ -69,9 +71,9 @@ test('annotations point at the line of the case, from the root of the checkout',
     'evalsets/slugify/unit.evalset.json': { cases: [{ id: 'plainer', input: 'plain' }, { id: 'plain' }] },
     'evalsets/slugify/trigger.evalset.json': [{ query: 'other' }, { query: 'A URL, "please"' }],
   });
-  const { stdout } = await project.start(['report', '--reporter=github'], {
-    GITHUB_WORKSPACE: project.path('evalsets'),
-  }).done;
+  vi.stubEnv('GITHUB_WORKSPACE', project.path('evalsets'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const stdout = annotations(readWholeRun(project, []), project.root).join('');
   expect(stdout).toMatch(
     /^::error file=slugify\/unit.evalset.json,line=8,title=slugify › plain::.*%0A {2}actual: b%25%0A/m,
   );
@@ -85,34 +87,33 @@ describe('shards', () => {
   const shard = (index: number, more: Partial<RunHeader> = {}) =>
     runOf(queries.slice(5 * index - 5, 5 * index), { shard: { index, count: 2, plan: 'p' }, ...more }).report;
 
-  test('are judged as one run', async () => {
+  test('are judged as one run', () => {
     const project = tempProject({ 'shards/one/run.json': shard(1), 'shards/two/run.json': shard(2) });
-    const { code, json } = await project.edd('report', 'shards', '--json');
     expect(shard(1).status).toBe('failed');
-    expect([code, json()]).toMatchObject([
-      0,
-      { planned: 10, usage: { requests: 10 }, evalsets: [{ recall: { passed: 9, of: 10 } }] },
-    ]);
+    expect(readWholeRun(project, [project.path('shards')])).toMatchObject({
+      status: 'passed',
+      planned: 10,
+      usage: { requests: 10 },
+      evalsets: [{ recall: { passed: 9, of: 10 } }],
+    });
   });
 
-  test('are refused unless they make one whole plan', async () => {
+  test('are refused unless they make one whole plan', () => {
     const sets = {
-      'Missing 1 of 2 shards: 1.': [3, shard(2)],
-      'Shard 2/2 stopped after 5 of 6 cases.': [3, shard(1), shard(2, { planned: 6 })],
-      'Shard 1/2 is given twice.': [2, shard(1), shard(1), shard(2)],
-      'different models': [2, shard(1), shard(2, { model: 'other' })],
-      'different sets of cases': [2, shard(1), shard(2, { shard: { index: 2, count: 2, plan: 'q' } })],
-      'is not a shard': [2, shard(1), shard(2, { shard: undefined })],
+      'Missing 1 of 2 shards: 1.': [true, shard(2)],
+      'Shard 2/2 stopped after 5 of 6 cases.': [true, shard(1), shard(2, { planned: 6 })],
+      'Shard 1/2 is given twice.': [false, shard(1), shard(1), shard(2)],
+      'different models': [false, shard(1), shard(2, { model: 'other' })],
+      'different sets of cases': [false, shard(1), shard(2, { shard: { index: 2, count: 2, plan: 'q' } })],
+      'is not a shard': [false, shard(1), shard(2, { shard: undefined })],
     };
-    const refusals = Object.entries(sets).map(async ([message, [code, ...runs]]) => {
+    for (const [message, [incomplete, ...runs]] of Object.entries(sets)) {
       const project = tempProject(
         Object.fromEntries(runs.map((run, index) => [`shards/${index}.json`, run])),
       );
-      expect(await project.edd('report', 'shards')).toMatchObject({
-        code,
-        stderr: expect.stringContaining(message),
-      });
-    });
-    await Promise.all(refusals);
+      expect(() => readWholeRun(project, [project.path('shards')])).toThrow(
+        expect.objectContaining({ incomplete, message: expect.stringContaining(message) }),
+      );
+    }
   });
 });

@@ -1,4 +1,4 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { type RateLimit, rateLimiter } from '../../test/support/model-server/rate-limit.ts';
 import { mapConcurrently } from '../core/concurrency.ts';
 import { sleep } from './abort.ts';
@@ -10,7 +10,13 @@ afterEach(() => vi.useRealTimers());
 
 /** Runs requests against a service on a simulated clock. `secondsToWait` gives 0 to admit one. */
 async function simulate(count: number, latencyMs: number, service: () => () => number) {
-  vi.useFakeTimers();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+  // Each fake timer records a stack, which is most of the time that a simulation takes.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  onTestFinished(() => {
+    Error.stackTraceLimit = stackTraceLimit;
+  });
   const secondsToWait = service();
   const run = { sent: 0, lost: 0, seconds: 0 };
   const answer = async () => {

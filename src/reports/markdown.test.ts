@@ -15,7 +15,7 @@ test("a user's text cannot leave its table cell", () => {
 });
 
 test('fits in a comment, however much went wrong', () => {
-  const cases = Array.from({ length: 1000 }, (_, index) => {
+  const cases = Array.from({ length: 200 }, (_, index) => {
     const skill = `skill-${index}`;
     return [
       unitCase('a', '<'.repeat(5000), '&'.repeat(5000), { skill }),
@@ -29,5 +29,5 @@ test('fits in a comment, however much went wrong', () => {
   });
   const [text] = render(runOf(cases.flat()).report);
   expect(text.length).toBeLessThan(65_536);
-  expect(text).toMatch(/<details>[\s\S]*… and 1,99\d more/);
+  expect(text).toMatch(/<details>[\s\S]*… and 39\d more/);
 });

@@ -1,5 +1,5 @@
 import { loadProject } from '../../src/core/project.ts';
-import { type ModelOptions, type ModelRequest, userMessage } from '../../src/models/model.ts';
+import { type Model, type ModelOptions, type ModelRequest, userMessage } from '../../src/models/model.ts';
 import { openModels } from '../../src/models/open.ts';
 import type { ModelServerOptions } from './model-server/index.ts';
 import { modelServer } from './model-server/vitest.ts';
@@ -22,3 +22,14 @@ export async function servedModels(
 export function asking(text: string, rest: Partial<ModelRequest> = {}): ModelRequest {
   return { messages: [userMessage(text)], ...rest };
 }
+
+/** Sends `count` different requests at once. Each gives 'ok', or its error's code. */
+export const many = (model: Model, count: number) =>
+  Promise.all(
+    Array.from({ length: count }, (_, n) =>
+      model.generate(asking(`${n}`)).then(
+        () => 'ok',
+        (error) => error.code,
+      ),
+    ),
+  );

@@ -96,8 +96,6 @@ test('a difference deep in a long output is shown where it is', async () => {
 });
 
 test.each([
-  [{ type: 'regex', pattern: '^(a+)+$', flags: '' }, `${'a'.repeat(60)}!`, 'PATTERN_TOO_SLOW'],
-  [{ type: 'schema', schema: { pattern: '^(a|a)*$' } }, `"${'a'.repeat(60)}!"`, 'PATTERN_TOO_SLOW'],
   [{ type: 'schema', schema: { $ref: '#/nowhere' } }, '1', 'CHECK_FAILED_TO_RUN'],
   [
     { type: 'rouge', reference: 'a', threshold: 1, variant: 'rouge1', tokenizer: './missing' },

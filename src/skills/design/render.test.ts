@@ -1,4 +1,4 @@
-import { transformSync } from 'esbuild';
+import { transform } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
@@ -31,27 +31,25 @@ function designWith(text: string) {
   return toDesign(parseJson(JSON.stringify(form), 'design.json'));
 }
 
-function inputOf(handler: string) {
+async function inputOf(handler: string) {
+  const { code } = await transform(handler, { loader: 'ts', format: 'cjs' });
   const module = { exports: {} };
-  new Function('module', 'require', transformSync(handler, { loader: 'ts', format: 'cjs' }).code)(
-    module,
-    () => z,
-  );
+  new Function('module', 'require', code)(module, () => z);
   return module.exports.Input;
 }
 
-test("users' text stays text in TypeScript", () => {
-  const holds = (text: string) => {
+test("users' text stays text in TypeScript", async () => {
+  const holds = async (text: string) => {
     const design = designWith(text);
     expect(staticMetadata(renderEntry(design))).toMatchObject({
       description: text,
       dependencies: [`+${text}`],
     });
-    const Input = inputOf(renderHandler(design));
+    const Input = await inputOf(renderHandler(design));
     expect(Input.parse({ 'q-r': text })).toEqual({ p: text, 'q-r': text, s: { [text]: text } });
     expect(Input.shape.p.description).toBe(text);
   };
-  fc.assert(fc.property(awkwardText, holds), RUNS);
+  await fc.assert(fc.asyncProperty(awkwardText, holds), RUNS);
 });
 
 test("users' text stays text in YAML and Markdown", () => {
