@@ -37,8 +37,6 @@ export const EvalsetConfigForm = z.lazy(() =>
   }),
 );
 
-export type EvalsetConfigInput = z.output<typeof EvalsetConfigForm>;
-
 export interface EvalConfig {
   file?: string;
   threshold?: number;

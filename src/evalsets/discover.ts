@@ -12,12 +12,12 @@ import { candidatesIn, holdsOtherFiles, parseIfEvalset } from './scan.ts';
 import type { ReadOptions, SkillRef } from './source.ts';
 
 /** `problems` is about files that could not be read. An evalset that was read carries its own. */
-export interface FoundEvalsets {
+interface FoundEvalsets {
   evalsets: Evalset[];
   problems: Problem[];
 }
 
-export interface FindOptions extends Pick<ReadOptions, 'configFile' | 'tokenizer'> {
+interface FindOptions extends Pick<ReadOptions, 'configFile' | 'tokenizer'> {
   /** Only these skills' evalsets and problems. */
   only?: Set<string>;
 }

@@ -124,7 +124,7 @@ export const EvalsetHead = z.strictObject({
   cases: z.array(z.unknown()),
 });
 
-export const CaseForm = z.union([DirectCaseForm, ConversationCaseForm, TriggerCaseForm]);
+const CaseForm = z.union([DirectCaseForm, ConversationCaseForm, TriggerCaseForm]);
 export const EvalsetForm = z.lazy(() => EvalsetHead.extend({ cases: z.array(CaseForm).min(1) }));
 
 export type ExpectInput = z.input<typeof Expect>;
@@ -133,4 +133,3 @@ export type ConversationCaseInput = z.input<typeof ConversationCaseForm>;
 export type TriggerCaseInput = z.input<typeof TriggerCaseForm>;
 /** A case as it is written in an evalset of edd's own form. */
 export type CaseInput = z.input<typeof CaseForm>;
-export type EvalsetInput = z.input<typeof EvalsetForm>;

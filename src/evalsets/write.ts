@@ -19,7 +19,7 @@ export function defaultConfig(kind: CaseKind): { threshold_accuracy: number } {
 }
 
 /** Equal for two cases that ask the same thing, whatever they expect. */
-function questionOf(form: CaseInput): string {
+export function questionOf(form: CaseInput): string {
   if ('query' in form) return foldQuery(form.query);
   if ('input' in form) return JSON.stringify([form.input, form.state ?? {}], sortedKeys);
   const prompts = (form.turns ?? [form.prompt]).map((turn) =>

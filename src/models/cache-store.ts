@@ -26,7 +26,7 @@ export interface CacheStore {
   set(key: string, reply: StoredReply): void;
 }
 
-export interface StoreSettings {
+interface StoreSettings {
   folder: string;
   createFolder(): void;
   maxAgeMs: number;

@@ -41,7 +41,7 @@ export interface CachedModel extends Model {
   isCached(request: ModelRequest, options?: CallOptions): boolean;
 }
 
-export interface CacheSettings {
+interface CacheSettings {
   store: CacheStore;
   scope: string;
   /** A miss is an error. */

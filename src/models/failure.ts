@@ -2,7 +2,7 @@ import { EddError } from '../core/errors.ts';
 import { redact } from '../core/secrets.ts';
 
 /** What is to be done about a request that got no answer. */
-export type Remedy =
+type Remedy =
   /** The same request may well work in a moment. */
   | 'retry'
   /** The same, but all requests must slow down. */
@@ -20,7 +20,7 @@ export interface Tokens {
   searches: number;
 }
 
-export interface FailureDetails {
+interface FailureDetails {
   remedy: Remedy;
   hint?: string;
   /** How long the server asked to be left alone. */

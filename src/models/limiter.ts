@@ -2,7 +2,7 @@ import { onAbort } from './abort.ts';
 import type { ModelFailure } from './failure.ts';
 import { createPace } from './pace.ts';
 
-export interface LimiterSettings {
+interface LimiterSettings {
   /** Requests in flight at first, and at most. */
   start: number;
   ceiling: number;
@@ -11,7 +11,7 @@ export interface LimiterSettings {
   slowMs: number;
 }
 
-export interface Slot {
+interface Slot {
   /** Tells the limiter how the request went. */
   report(failure?: ModelFailure): void;
   release(): void;

@@ -26,7 +26,7 @@ export interface ToolResult {
   ok: boolean;
 }
 
-export interface AssistantMessage {
+interface AssistantMessage {
   role: 'assistant';
   /** The answer, without thoughts. */
   text: string;

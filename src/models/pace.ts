@@ -12,7 +12,7 @@ const SHORT_DELAY_MS = 1000;
 /** Timers fire late, and this much lateness is made up. */
 const TIMER_SLACK_MS = 20;
 
-export interface Pace {
+interface Pace {
   /** Milliseconds until a request may start. At 0, the caller must start one. */
   claim(): number;
   /** The service answered 429. */

@@ -17,7 +17,7 @@ const PATIENCE = { unnamedMs: 70_000, leastMs: 10_000, delays: 2.5 };
 const OUTAGE_WITNESSES = 3;
 const NOTICE_GAP_MS = 2000;
 
-export interface RetrySettings {
+interface RetrySettings {
   maxRetries?: number;
   onNotice?: (message: string) => void;
   /** How long a stop lasts. A server must find out that a provider is back; a test run need not. */

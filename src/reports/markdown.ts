@@ -2,6 +2,7 @@
 import { locatedMessage } from '../core/places.ts';
 import { redact } from '../core/secrets.ts';
 import type { CaseResult, CheckResult, RunReport } from '../evals/results.ts';
+import { codeSpan } from '../skills/design/markdown.ts';
 import { difference, reveal, type Span } from '../web/difference.ts';
 import {
   counted,
@@ -42,9 +43,7 @@ const MAX_CHECKS = 5;
 const ICONS = { passed: '✅', failed: '❌', error: '⚠️', skipped: '⏭️' };
 
 function code(text: string, length = 120): string {
-  const line = oneLine(text, length).replaceAll('|', '\\|');
-  const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return fence.length > 1 || !line ? `${fence} ${line} ${fence}` : fence + line + fence;
+  return codeSpan(oneLine(text, length).replaceAll('|', '\\|') || ' ');
 }
 
 /** As many items as fit in `characters`, and how many did not. */

@@ -16,7 +16,7 @@ import { evalsetFor, planAdditions } from '../evalset-additions.ts';
 import { boundaryCases } from './boundary.ts';
 import { languageName, type QueryRequest, writeQueries } from './queries.ts';
 
-export interface AddCasesOptions extends EvaluatorOptions, QueryRequest {
+interface AddCasesOptions extends EvaluatorOptions, QueryRequest {
   /** `unit` is the boundary inputs alone, which need no model. */
   kind?: CaseKind;
   signal?: AbortSignal;

@@ -19,7 +19,7 @@ import { atHome, journal } from './report.ts';
 import { openStage, type Stage } from './stage.ts';
 import { type TrialOptions, tryDraft } from './trial.ts';
 
-export const DEFAULT_REPAIRS = 3;
+const DEFAULT_REPAIRS = 3;
 const MAX_REQUEST_CHARACTERS = 50_000;
 
 export interface AuthorOptions extends Omit<EvaluatorOptions, 'host'>, TrialOptions {

@@ -18,7 +18,7 @@ import { writeUnitCases } from './unit-cases.ts';
 
 const QUERIES_FOR_A_CHANGE = 3;
 
-export interface DraftCases extends Division {
+interface DraftCases extends Division {
   additions: Addition[];
   problems: Problem[];
 }

@@ -72,7 +72,7 @@ export async function writeCode(
   save(stage, await ask(writer, 'code', data, brief.isNew ? FirstCode : Code));
 }
 
-export interface Feedback {
+interface Feedback {
   /** Counts from 1. It keeps two repairs of the same failures apart in the cache. */
   attempt: number;
   shown: readonly PlannedCase[];

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { DirectCase } from '../../evalsets/case.ts';
 import { Data, Text } from '../../evalsets/fields.ts';
 import { Checks, type DirectCaseInput } from '../../evalsets/form.ts';
+import { questionOf } from '../../evalsets/write.ts';
 import type { Design } from '../../skills/design/design.ts';
 import { ask, type Writer } from '../ask.ts';
 import type { Brief } from './design.ts';
@@ -40,14 +40,10 @@ export async function writeUnitCases(
   known: readonly DirectCase[],
 ): Promise<DirectCaseInput[]> {
   const least = MIN_RESULT_CASES[brief.isNew ? 'new' : 'change'];
-  const questionOf = (asked: Pick<Case, 'input' | 'state'>): unknown => [asked.input, asked.state ?? {}];
-  const newAmong = (cases: Case[]): Case[] =>
-    cases.filter(
-      (form, index) =>
-        ![...known, ...cases.slice(0, index)].some((other) =>
-          isDeepStrictEqual(questionOf(other), questionOf(form)),
-        ),
-    );
+  function newAmong(cases: Case[]): Case[] {
+    const asked = new Set(known.map(({ input, state }) => questionOf({ input, state })));
+    return cases.filter((form) => !asked.has(questionOf(form)) && asked.add(questionOf(form)));
+  }
   const Reply = z.strictObject({ cases: z.array(Case).max(100) }).superRefine(({ cases }, context) => {
     for (const fault of cases.flatMap((form) => inputFault(form, design) ?? [])) context.addIssue(fault);
     if (newAmong(cases).filter(({ expect }) => !expect.error).length < least)

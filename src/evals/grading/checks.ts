@@ -1,4 +1,4 @@
-import { memoize } from '../../core/collections.ts';
+import { once } from '../../core/collections.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import type { Check } from '../../evalsets/case.ts';
@@ -12,10 +12,8 @@ import { commonPrefix, describeScore, type Finding, failed, held } from './findi
 type CheckOf<T extends Check['type']> = Extract<Check, { type: T }>;
 
 // Even a repeated `import()` costs more than most checks.
-const loadRouge = memoize<void, Promise<typeof import('./overlap.ts')>>(() => import('./overlap.ts'));
-const loadSchema = memoize<void, Promise<typeof import('../../scoring/schema.ts')>>(
-  () => import('../../scoring/schema.ts'),
-);
+const loadRouge = once(() => import('./overlap.ts'));
+const loadSchema = once(() => import('../../scoring/schema.ts'));
 
 function checkEquals(expected: string, output: string): Finding {
   if (output === expected) return held('The output is as expected.');

@@ -59,7 +59,7 @@ export const Invocation = z.lazy(() =>
 );
 
 type ContentForm = z.output<typeof Content>;
-export type InvocationForm = z.output<typeof Invocation>;
+type InvocationForm = z.output<typeof Invocation>;
 
 export interface RecordedCall {
   name: string;

@@ -1,84 +1,24 @@
-import { dirname } from 'node:path';
 import type { KeyPath } from '../../core/documents.ts';
 import { isRecord, type JsonObject } from '../../core/json.ts';
 import { nearest } from '../../core/text.ts';
 import { invalidAt, validate } from '../../core/validate.ts';
-import type { Case, Check, ConversationCase, DirectCase, TriggerCase, Turn } from '../case.ts';
-import { locateTokenizer } from '../config.ts';
+import type { Case, ConversationCase, DirectCase, TriggerCase, Turn } from '../case.ts';
 import { listOf } from '../fields.ts';
-import { resolveWorkspace, userFunction } from '../fixtures.ts';
+import { resolveWorkspace } from '../fixtures.ts';
 import {
   type CaseInput,
   ConversationCaseForm,
   DirectCaseForm,
   EvalsetHead,
-  type ExpectInput,
   TriggerCaseForm,
 } from '../form.ts';
 import { applyMetrics } from '../metrics.ts';
-import { cannotRun, type Dialect, type Source } from '../source.ts';
+import type { Dialect, Source } from '../source.ts';
 import { slipFor } from '../spelling.ts';
-import { hasTriggerWord } from './labels.ts';
-import { JUDGED_KEYS, TARGET_KEYS } from './rows.ts';
+import { checksOf } from './edd-checks.ts';
 
-const DEFAULT_ROUGE_THRESHOLD = 0.8;
 const CHECKS_NOTHING = 'the case checks nothing.';
 const ADD_EXPECT = { hint: 'Add "expect": the exact output, or checks such as {"contains": "..."}.' };
-
-/** Reads an `expect` of `testCase`, which becomes unrunnable if a custom check's module is missing. */
-function checksOf(expect: ExpectInput | undefined, source: Source, at: KeyPath, testCase: Case): Check[] {
-  if (expect === undefined) return [];
-  if (typeof expect === 'string') return [{ type: 'equals', value: expect }];
-  const { equals, contains, not_contains, regex, json, schema, rouge, state, error, tools, rubric, custom } =
-    expect;
-  const checks: Check[] = [];
-  if (error !== undefined) checks.push({ type: 'error', text: error });
-  if (equals !== undefined) checks.push({ type: 'equals', value: equals });
-  if (contains) checks.push({ type: 'contains', values: listOf(contains) });
-  if (not_contains) checks.push({ type: 'not_contains', values: listOf(not_contains) });
-  if (regex)
-    checks.push({ type: 'regex', flags: '', ...(typeof regex === 'string' ? { pattern: regex } : regex) });
-  if (json !== undefined) checks.push({ type: 'json', subset: json });
-  if (schema) checks.push({ type: 'schema', schema });
-  if (rouge) {
-    const tokenizer =
-      locateTokenizer(rouge.tokenizer, dirname(source.document.file)) ?? source.config.tokenizer;
-    checks.push({
-      type: 'rouge',
-      threshold: DEFAULT_ROUGE_THRESHOLD,
-      variant: 'rouge1',
-      ...rouge,
-      tokenizer,
-    });
-  }
-  if (state) checks.push({ type: 'state', subset: state });
-  if (tools) {
-    const { calls, match = 'exact', ignore_args = false } = Array.isArray(tools) ? { calls: tools } : tools;
-    checks.push({ type: 'tools', calls, match, ignoreArgs: ignore_args });
-  }
-  if (rubric) {
-    const rubrics = listOf(rubric).map((text, index) => ({
-      id: `r${index + 1}`,
-      text,
-      subject: 'response' as const,
-    }));
-    checks.push({ type: 'rubric', rubrics, judge: {} });
-  }
-  if (custom) {
-    const fn = userFunction(dirname(source.document.file), custom);
-    if (fn) {
-      source.inputs.add(fn.file);
-      checks.push({ type: 'custom', fn });
-    } else {
-      testCase.unrunnable = cannotRun(source, [...at, 'expect', 'custom'], {
-        code: 'MODULE_MISSING',
-        message: `The module "${custom}" does not exist.`,
-        hint: 'Its path starts from the folder of the evalset.',
-      });
-    }
-  }
-  return checks;
-}
 
 function labelled<C extends Case>(testCase: C, { id, todo, review }: CaseInput): C {
   if (id !== undefined) testCase.id = String(id);
@@ -179,54 +119,6 @@ function readCase(value: unknown, path: KeyPath, source: Source): Case {
     ASKING_KEYS.find((key) => Object.keys(value).some((written) => nearest(written, [key])));
   if (asking) return READERS[asking](value, path, source);
   throw invalidAt(source.document, path, 'a case needs "input", "prompt", "turns" or "query".');
-}
-
-const OWN_MARKS = ['turns', 'mock', 'todo', 'labelled_by'];
-const FOREIGN_KEYS = new Set([
-  ...JUDGED_KEYS,
-  ...TARGET_KEYS,
-  ...[
-    'user_input',
-    'question',
-    'script_name',
-    'skill',
-    'name',
-    'reason',
-    'rationale',
-    'why',
-    'category',
-    'split',
-    'notes',
-    'tags',
-  ],
-]);
-
-function hasOwnMark(item: unknown): boolean {
-  if (!isRecord(item)) return false;
-  const expects = 'expect' in item && !('query' in item && hasTriggerWord(item));
-  return (
-    expects ||
-    item.review === true ||
-    (!('assertions' in item || 'expectations' in item) &&
-      (isRecord(item.input) || OWN_MARKS.some((key) => key in item)))
-  );
-}
-
-/** A list of `cases` is edd's, and so is read strictly, unless something in the file is another tool's. */
-export function isPlainlyOwn(value: Record<string, unknown> | unknown[]): boolean {
-  if (Array.isArray(value)) return value.some(hasOwnMark);
-  if (!Array.isArray(value.cases)) return false;
-  if (value.cases.some(hasOwnMark)) return true;
-  const head = Object.keys(EvalsetHead.shape);
-  const isForeign = (item: unknown): boolean =>
-    isRecord(item) &&
-    (Object.keys(item).some((key) => FOREIGN_KEYS.has(key)) ||
-      ('prompt' in item && 'should_trigger' in item) ||
-      (!('should_trigger' in item) && hasTriggerWord(item)));
-  const hasOwnHead =
-    Object.keys(value).every((key) => head.includes(key) || slipFor(key, head)) &&
-    typeof value.version !== 'string';
-  return hasOwnHead && !value.cases.some(isForeign);
 }
 
 export const edd: Dialect = {

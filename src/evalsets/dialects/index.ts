@@ -2,7 +2,8 @@ import { isRecord } from '../../core/json.ts';
 import type { Dialect } from '../source.ts';
 import { adk } from './adk.ts';
 import { adkLegacy } from './adk-legacy.ts';
-import { edd, isPlainlyOwn } from './edd.ts';
+import { edd } from './edd.ts';
+import { isPlainlyOwn } from './edd-marks.ts';
 import { contract, evals, triggers } from './lists.ts';
 
 export const DIALECTS: readonly Dialect[] = [edd, adk, adkLegacy, evals, triggers, contract];

@@ -11,7 +11,7 @@ const SPENT_QUOTA =
 /** OpenAI's 429 for one request that is larger than a whole minute's allowance of tokens. */
 const NEVER_FITS = /Request too large/;
 
-export interface HttpError {
+interface HttpError {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;

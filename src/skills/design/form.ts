@@ -10,7 +10,7 @@ function oneOf<const T extends string>(names: readonly [T, ...T[]]): z.ZodType<T
   return z.preprocess(spell, z.enum(names));
 }
 
-export const ParameterForm = z.strictObject({
+const ParameterForm = z.strictObject({
   name: z
     .string()
     .regex(/^[\p{L}_][\p{L}\p{N}_-]*$/u, 'must start with a letter, and hold only letters, digits, _ and -')

@@ -11,7 +11,7 @@ import { type GeneratedFile, generatedFilesOf, readGenerated } from './stamp.ts'
 import { nameFault } from './standard.ts';
 import { type Files, filesUnder } from './write-files.ts';
 
-export interface GenerateOptions {
+interface GenerateOptions {
   /** Stands in for the design.json on disk. */
   design?: Design;
   /** Rewrite every generated file, even one that was edited by hand. */

@@ -9,7 +9,7 @@ import type { Skill } from '../skill.ts';
 /** Rises only if the hashes come to be made another way. A changed template needs no new version. */
 const STAMP_VERSION = 1;
 
-export interface Stamp {
+interface Stamp {
   /** The hash of the design that the text was generated from. */
   design: string;
   isEdited(): boolean;

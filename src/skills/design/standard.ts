@@ -1,7 +1,7 @@
 import { EddError } from '../../core/errors.ts';
 
 /** Limits of the Agent Skills standard, in code points. */
-export const MAX_LENGTHS = { name: 64, description: 1024, compatibility: 500 } as const;
+const MAX_LENGTHS = { name: 64, description: 1024, compatibility: 500 } as const;
 
 /** Why a field's text is too long for the standard, if it is. */
 export function lengthFault(field: keyof typeof MAX_LENGTHS, text: string): string | undefined {
