@@ -244,16 +244,4 @@ describe('the command line', () => {
     });
     expect(await project.edd('eval', 'a.evalset.json', '--agent', 'a')).toMatchObject({ code: 0 });
   });
-
-  test("a plugin that extends a built-in agent is served its file's model by the host", async () => {
-    const { project, server } = await served({
-      'agents/a.toml': agentFile(`model = "${CLAUDE}"\n[agent.plugin]\npath = "a.ts"\nagent_class = "A"`),
-      'agents/a.ts': `import { PlainMemberAgent } from 'edd-agent-tools';
-        export class A extends PlainMemberAgent {
-          execute(task: string) { return super.execute(task + (process.env.ANTHROPIC_API_KEY ?? ', keyless')); }
-        }`,
-    });
-    expect((await project.edd('agent', 'run', 'a', 'hi')).text).toBe('You said: hi, keyless\n');
-    expect(server.requests).toMatchObject([{ provider: 'anthropic', system: 'Help.' }]);
-  });
 });

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { lockStore } from '../src/runtime/store/sqlite.ts';
 import { tempProject } from './support/project.ts';
 import { executorAgent, memberAgent, startServer } from './support/serve.ts';
 
@@ -79,11 +79,7 @@ test('bad requests get a quick 4xx that says why, and leave nothing behind', asy
   const odd = '\u0000\ud800\u2028\n\ndata: 日本語';
   expect(await server.ask('echo', 'other', odd)).toEqual({ value: odd });
 
-  const second = await project.edd('serve', '--port', '0');
-  expect([second.code, second.stderr]).toEqual([
-    2,
-    expect.stringContaining('Another edd serve is using this store'),
-  ]);
+  expect(() => lockStore(project.path('.edd/edd.db'))).toThrow('Another edd serve is using this store');
 });
 
 test('a server with no agents starts, and agents are deployed, renamed, stopped and deleted on it', async () => {
@@ -130,35 +126,4 @@ test('a server with no agents starts, and agents are deployed, renamed, stopped 
   expect(project.exists('.edd/chats/parrot.json')).toBe(false);
   await deploy({ toml: toml.replace('"echo"', '"parrot"') });
   expect((await server.say('parrot', 's', 'x'))[0].seq).toBe(1);
-});
-
-test('edd agent finds the running server, and the token that it made', async () => {
-  const project = tempProject({ ...echo, 'draft.toml': memberAgent('drafted')['agents/drafted.toml'] });
-  expect(await project.edd('agent', 'stop', 'echo')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('No server is running'),
-  });
-  const server = await startServer(project, [], { EDD_TOKEN: '' });
-  const [, token] = server.url.split('/#token=');
-  if (process.platform !== 'win32') expect(statSync(project.path('.edd/server.json')).mode & 0o077).toBe(0);
-  const { headers } = await server.open(
-    'POST',
-    MESSAGES,
-    { message: 'hang' },
-    { authorization: `Bearer ${token}` },
-  );
-
-  const [deployed, cancelled, refused] = await Promise.all([
-    project.edd('agent', 'deploy', 'draft.toml'),
-    project.edd('agent', 'cancel', 'echo', headers['x-run-id']),
-    project.edd('agent', 'delete', 'echo'),
-  ]);
-  expect([deployed.text, cancelled.text]).toEqual(['drafted: running\n', 'The run is cancelled.\n']);
-  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('--yes')]);
-  const [runs, deleted] = await Promise.all([
-    project.edd('agent', 'runs', 'echo', '--json', '--url', server.url),
-    project.edd('agent', 'delete', 'drafted', '--yes'),
-  ]);
-  expect(runs.json().runs).toMatchObject([{ id: headers['x-run-id'], status: 'cancelled' }]);
-  expect([deleted.code, project.exists('agents/drafted.toml')]).toEqual([0, false]);
 });

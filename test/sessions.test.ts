@@ -21,8 +21,12 @@ const counter = executorAgent(
 );
 
 test('a session streams, pauses for input, keeps its order, resumes and outlives the server', async () => {
-  const project = tempProject(counter);
+  const model = await modelServer();
+  const { OPENAI_BASE_URL, OPENAI_API_KEY } = model.env;
+  const helper = memberAgent('helper', { toml: 'model = "openai:local"' });
+  const project = tempProject({ ...counter, ...helper }, { OPENAI_BASE_URL, OPENAI_API_KEY });
   let server = await startServer(project);
+  await server.say('helper', 's', 'First');
 
   const asked = await server.say('counter', '会話 1', 'ask');
   const answered = await server.say('counter', '会話 1', { n: 2 });
@@ -83,19 +87,18 @@ test('a session streams, pauses for input, keeps its order, resumes and outlives
 
   server = await startServer(project);
   expect(await server.ask('counter', 'one', 'go')).toEqual({ value: { count: 23, restored: 22 } });
+  await server.say('helper', 's', 'Second');
+  expect(model.requests[1].messages.map(({ text }) => text)).toEqual(['First', 'You said: First', 'Second']);
 });
 
-test("a member agent's turns are runs with a timeline, are remembered across a restart, and stop at the cost cap", async () => {
+test("a member agent's turns are runs with a timeline, are remembered without keys, and stop at the cost cap", async () => {
   const model = await modelServer({
     respond: ({ text }) => ({ text: `Heard ${text}`, usage: { input: 1_000_000, output: 10 } }),
   });
   const project = tempProject(memberAgent('helper', { toml: 'daily_cost_usd = 2' }), model.env);
-  let server = await startServer(project);
+  const server = await startServer(project);
   const events = await server.say('helper', 's', `My key is ${API_KEY}`);
   expect(events.at(-1).data).toEqual({ value: 'Heard My key is [redacted]' });
-  await server.stop('SIGKILL');
-
-  server = await startServer(project);
   await server.say('helper', 's', 'Again');
   expect(model.requests[1].messages.map(({ text }) => text)).toEqual([
     'My key is [redacted]',

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { modelServer } from '../../test/support/model-server/vitest.ts';
 import { openOnlyAgent as open } from '../../test/support/open-agent.ts';
 import { executorAgent } from '../../test/support/serve.ts';
@@ -94,4 +94,23 @@ test('a plugin that cannot load or start says why', async () => {
     code: 'AGENT_INIT_FAILED',
     message: expect.stringContaining('No table.'),
   });
+});
+
+test("a plugin that extends a built-in agent is served its file's model by the host", async () => {
+  const model = await modelServer();
+  for (const [name, value] of Object.entries(model.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const toml = 'type = "plain"\ninstructions = "Help."\nmodel = "google-gla:gemini-2.5-flash-lite"';
+  const agent = await open(
+    {
+      ...executorAgent('a', '', { toml }),
+      'agents/a.ts': `import { PlainMemberAgent } from 'edd-agent-tools';
+        export class Agent extends PlainMemberAgent {
+          execute(task: string) { return super.execute(task + (process.env.GOOGLE_API_KEY ?? ', keyless')); }
+        }`,
+    },
+    model.env,
+  );
+  expect((await agent.converse().send('hi')).text).toBe('You said: hi, keyless');
+  expect(model.requests).toMatchObject([{ model: 'gemini-2.5-flash-lite', system: 'Help.' }]);
 });
