@@ -77,7 +77,8 @@ export function possibleConfigsOf(evalsetFile: string): string[] {
   return [configPathOf(evalsetFile), ...sharedConfigsOf(evalsetFile)];
 }
 
-function misnamedConfig(evalsetFile: string): Problem[] {
+/** A warning for a `<stem>.config.json` beside an evalset that has no config. */
+export function misnamedConfig(evalsetFile: string): Problem[] {
   const expected = configPathOf(evalsetFile);
   const file = expected.replace(/\.evalset(?=\.config\.json$)/, '');
   if (!isFile(file)) return [];
@@ -97,7 +98,7 @@ export function readConfig(evalsetFile: string, options: ReadOptions, sharesConf
     ? resolve(options.configFile)
     : [configPathOf(evalsetFile), ...(sharesConfig ? sharedConfigsOf(evalsetFile) : [])].find(isFile);
   const projectTokenizer = locateTokenizer(options.tokenizer, options.root);
-  if (!file) return { tokenizer: projectTokenizer, problems: misnamedConfig(evalsetFile) };
+  if (!file) return { tokenizer: projectTokenizer, problems: [] };
   const document = inAnySpelling(readJson(file));
   const form = validate(EvalsetConfigForm, document);
   const tokenizer = locateTokenizer(form.tokenizer, dirname(file)) ?? projectTokenizer;

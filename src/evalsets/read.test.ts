@@ -80,6 +80,17 @@ test('a derived id is unique, and outlives edits elsewhere and to the expectatio
   expect(read([{ query: 'q', should_trigger: true }, direct('b')]).cases[1].id).toBe(before[0]);
 });
 
+test.each([{ input: {} }, { prompt: 'Hi' }])('a misnamed config is a warning, and %j still runs', (asked) => {
+  const { cases, problems, path } = readFirst({
+    'unit.evalset.json': { cases: [{ ...asked, expect: 'a' }] },
+    'unit.config.json': {},
+  });
+  expect(problems).toMatchObject([
+    { severity: 'warning', code: 'CONFIG_IGNORED', file: path('unit.config.json') },
+  ]);
+  expect(cases[0].unrunnable).toBeUndefined();
+});
+
 test('a fault is found in a large file as in a small one', () => {
   const many = Array.from({ length: 500 }, (_, n) => ({ input: { n }, expect: { equals: 'a' } }));
   expect(read(many).cases).toEqual(read(many.map(({ input }) => ({ input, expect: 'a' }))).cases);

@@ -5,7 +5,7 @@ import { readText } from '../core/files.ts';
 import { isRecord } from '../core/json.ts';
 import { invalidAt } from '../core/validate.ts';
 import type { Case, Evalset } from './case.ts';
-import { DEFAULT_THRESHOLDS, readConfig } from './config.ts';
+import { DEFAULT_THRESHOLDS, misnamedConfig, readConfig } from './config.ts';
 import { DIALECTS, dialectOf } from './dialects/index.ts';
 import { assignIds, refuseContradictions } from './identity.ts';
 import { type Dialect, type ReadOptions, type Source, warn } from './source.ts';
@@ -67,7 +67,7 @@ function noCases(file: string): EddError {
 
 /** The config's problems, where it has a say in these cases, and its metrics that can never fail them. */
 function settleMetrics(cases: readonly Case[], { config, inputs }: Source): Problem[] {
-  const conversations = config.file ? cases.filter((testCase) => testCase.type === 'conversation') : [];
+  const conversations = cases.filter((testCase) => testCase.type === 'conversation');
   if (conversations.length === 0) return [];
   const used = new Set(conversations.flatMap((testCase) => testCase.metrics));
   for (const metric of used) if (metric.type === 'custom') inputs.add(metric.fn.file);
@@ -108,7 +108,7 @@ export function toEvalset(
 
   const cases = entries.map((entry) => entry.testCase);
   if (config.file) source.inputs.add(config.file);
-  const configProblems = settleMetrics(cases, source);
+  const configProblems = config.file ? settleMetrics(cases, source) : misnamedConfig(file);
   const { threshold } = config;
   return {
     file,
