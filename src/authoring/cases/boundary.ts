@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { EddError, type Problem } from '../../core/errors.ts';
 import { writeAtomic } from '../../core/files.ts';
 import { hash } from '../../core/hash.ts';
@@ -9,6 +8,7 @@ import { renderTemplate } from '../../core/templates.ts';
 import type { Evaluator } from '../../evals/evaluator.ts';
 import type { DirectCase } from '../../evalsets/case.ts';
 import type { DirectCaseInput } from '../../evalsets/form.ts';
+import { questionOf } from '../../evalsets/write.ts';
 import type { RunOptions, SkillRunner } from '../../skills/runner.ts';
 import type { Skill } from '../../skills/skill.ts';
 import { type Edge, edgesOf, type Shape, sampleOf } from './edges.ts';
@@ -86,9 +86,9 @@ export async function boundaryCases(
     return { cases: [], problems: [{ severity: 'warning', code: 'NO_VALID_INPUT', message, hint }] };
   }
 
+  const asked = new Set(known.map(({ input }) => questionOf({ input })));
   const edges = edgesOf(parameters as Shape, base).filter(
-    ({ input }, index, all) =>
-      ![...known, ...all.slice(0, index)].some((other) => isDeepStrictEqual(other.input, input)),
+    ({ input }) => !asked.has(questionOf({ input })) && asked.add(questionOf({ input })),
   );
   const faulted = await faultedParameters(
     skill,

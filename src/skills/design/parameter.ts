@@ -28,8 +28,6 @@ export interface Parameter extends Rule {
 
 type Refuse = (key: KeyPath, reason: string, hint?: string) => EddError;
 
-const SCALARS = { integer: z.int, boolean: z.boolean, any: z.unknown };
-
 function schemaOf({ type, choices, min = -Infinity, max = Infinity, pattern }: Rule): z.ZodType {
   if (type.kind === 'array') {
     return z
@@ -50,8 +48,10 @@ function schemaOf({ type, choices, min = -Infinity, max = Infinity, pattern }: R
     case 'integer':
     case 'number':
       return (type.kind === 'integer' ? z.int() : z.number()).min(min).max(max);
-    default:
-      return SCALARS[type.kind]();
+    case 'boolean':
+      return z.boolean();
+    case 'any':
+      return z.unknown();
   }
 }
 
