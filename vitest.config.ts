@@ -6,6 +6,8 @@ const project = (name: string, include: string[], testTimeout: number) => ({
     include,
     testTimeout,
     hookTimeout: testTimeout,
+    // Loading the source afresh for each file would take longer than most files' tests.
+    isolate: name === 'integration',
     setupFiles: ['test/support/isolate.ts'],
     // Built code and compiled skills run as they would for a user, not through Vite.
     server: { deps: { external: [/[\\/](dist|\.edd)[\\/]/] } },

@@ -3,6 +3,7 @@ import type { JsonObject } from '../core/json.ts';
 import { didYouMean } from '../core/text.ts';
 import type { Recorder } from '../core/timeline.ts';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.ts';
+import { chargeFor } from '../models/failure.ts';
 import type {
   Message,
   Model,
@@ -50,17 +51,24 @@ export function recorded(model: Model, record: Recorder): Model {
     id: model.id,
     async generate(request, options) {
       const start = performance.now();
-      const reply = await model.generate(request, options);
-      const { text, calls } = reply.message;
-      record({
-        type: 'llm_call',
-        model: reply.modelVersion,
-        usage: reply.usage,
-        duration_ms: since(start),
-        text,
-        calls: calls.map(({ name, args }) => ({ name, args })),
-      });
-      return reply;
+      const note = (name: string, usage: Usage, text = '', calls: ToolCall[] = []): void =>
+        record({
+          type: 'llm_call',
+          model: name,
+          usage,
+          duration_ms: since(start),
+          text,
+          calls: calls.map(({ name, args }) => ({ name, args })),
+        });
+      try {
+        const reply = await model.generate(request, options);
+        note(reply.modelVersion, reply.usage, reply.message.text, reply.message.calls);
+        return reply;
+      } catch (error) {
+        const charge = chargeFor(error);
+        if (charge) note(model.id, charge);
+        throw error;
+      }
     },
   };
 }

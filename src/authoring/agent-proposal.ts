@@ -4,7 +4,7 @@ import { findAgentDefinitions } from '../agents/definition.ts';
 import { EddError, toProblem } from '../core/errors.ts';
 import { redact } from '../core/secrets.ts';
 import { renderPrompt } from '../core/templates.ts';
-import { truncate } from '../core/text.ts';
+import { grouped, truncate } from '../core/text.ts';
 import { type Models, userMessage } from '../models/model.ts';
 import { generateObject } from '../models/structured.ts';
 import type { SkillsState } from '../skills/state.ts';
@@ -61,7 +61,7 @@ function checkedAnswer(chat: OpenChat, state: SkillsState): typeof Answer {
 function requireMessage(message: string): void {
   if (!message.trim()) throw new EddError('EMPTY_MESSAGE', 'Say what the agent should do.');
   if (message.length <= MAX_MESSAGE) return;
-  const limit = MAX_MESSAGE.toLocaleString('en');
+  const limit = grouped(MAX_MESSAGE);
   throw new EddError('MESSAGE_TOO_LONG', `The message is over the limit of ${limit} characters.`, {
     hint: 'Put long reference material in a skill.',
   });

@@ -113,8 +113,11 @@ export async function* conversationsOf(
 /** The agent that the user means without naming it: the only one, or the one that has this run or session. */
 export async function impliedAgent(history: History, id: string | undefined): Promise<string> {
   const owners: string[] = [];
-  for (const name of history.agents)
-    if (id === undefined || (await runsNamed(history.of(name), id)).length > 0) owners.push(name);
+  for (const name of history.agents) {
+    const own = history.of(name);
+    const runs = id === undefined ? (await own.runs({ limit: 1 })).runs : await runsNamed(own, id);
+    if (runs.length > 0) owners.push(name);
+  }
   const [owner] = owners;
   if (owner && owners.length === 1) return owner;
   if (!owner)

@@ -1,6 +1,6 @@
 import { groupBy } from '../core/collections.ts';
 import { hasErrors } from '../core/errors.ts';
-import { plural } from '../core/text.ts';
+import { grouped, plural } from '../core/text.ts';
 import type { Evaluator } from '../evals/evaluator.ts';
 import type { Plan } from '../evals/plan.ts';
 import { type Preview, previewPlan } from '../evals/preview.ts';
@@ -27,7 +27,7 @@ function printPreview({ cases, requests, cost_usd, model }: Preview): void {
     if (each > 0 && own.length > each)
       print(colors.dim(`  … and ${own.length - each} more; --json lists all`));
   }
-  const range = requests.min === requests.max ? '' : `${requests.min.toLocaleString('en')} to `;
+  const range = requests.min === requests.max ? '' : `${grouped(requests.min)} to `;
   const cost =
     cost_usd === null ? 'at an unknown price' : `up to about $${cost_usd.toFixed(cost_usd < 0.1 ? 3 : 2)}`;
   const asks =

@@ -1,7 +1,12 @@
 import { distance } from 'fastest-levenshtein';
 
+/** `toLocaleString` would load the locale data, which takes longer than a short run. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
+  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
 }
 
 export function truncate(text: string, length: number): string {

@@ -2,6 +2,7 @@ import { type EddError, isEddError } from '../core/errors.ts';
 import { locatedMessage } from '../core/places.ts';
 import type { Recorder, TimelineEvent } from '../core/timeline.ts';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.ts';
+import { chargeFor } from '../models/failure.ts';
 import type { ModelSource } from '../models/model.ts';
 import type { CaseResult } from './results.ts';
 import type { CaseContext } from './target.ts';
@@ -66,6 +67,8 @@ export function startCase(scope: RunScope): CaseRun {
                 versions.add(reply.modelVersion);
                 return reply;
               } catch (error) {
+                const charge = chargeFor(error);
+                if (charge) run.usage = addUsage(run.usage ?? NO_USAGE, charge);
                 if (isEddError(error)) context.unanswered ??= error;
                 throw error;
               }

@@ -1,6 +1,6 @@
 import { type Listing, listSkills } from '../agents/catalogue.ts';
 import { once } from '../core/collections.ts';
-import { plural } from '../core/text.ts';
+import { grouped, plural } from '../core/text.ts';
 import type { ConversationCase, TriggerCase, UnitCase } from '../evalsets/case.ts';
 import { OFFLINE } from '../models/ids.ts';
 import { sampleOf } from './case-run.ts';
@@ -124,8 +124,8 @@ export function pastDefaultCap({ requests, cost_usd }: Estimate, { models }: Eva
   const { maxRequests, maxCost } = models.caps;
   const kept = 'It stops there, and keeps the replies so far for the next run';
   if (maxRequests.isDefault && requests.max > maxRequests.value) {
-    const needs = `${requests.min.toLocaleString('en')} to ${plural(requests.max, 'request')}`;
-    return `This run may need ${needs}, past the default cap of ${maxRequests.value.toLocaleString('en')}. ${kept}; --max-requests raises the cap.`;
+    const needs = `${grouped(requests.min)} to ${plural(requests.max, 'request')}`;
+    return `This run may need ${needs}, past the default cap of ${grouped(maxRequests.value)}. ${kept}; --max-requests raises the cap.`;
   }
   if (maxCost.isDefault && cost_usd !== null && cost_usd > maxCost.value) {
     return `This run may cost $${cost_usd.toFixed(2)}, past the default cap of $${maxCost.value}. ${kept}; --max-cost raises the cap.`;

@@ -42,6 +42,8 @@ export interface Selection extends LocateOptions {
   /** Keeps the cases whose id holds this text or, if there is none, those whose input does. */
   filter?: string;
   kind?: CaseKind;
+  /** The cases are for an agent, so a file that names no skill is not about the project's only one. */
+  forAgent?: boolean;
 }
 
 /** What a case puts to the skill or the agent. */
@@ -58,8 +60,8 @@ export function inputOf(testCase: Case): string {
   }
 }
 
-function planCases({ evalsets, skills }: Located, root: string): PlannedCase[] {
-  const only = skills.size === 1 ? [...skills.keys()][0] : undefined;
+function planCases({ evalsets, skills }: Located, root: string, forAgent = false): PlannedCase[] {
+  const only = skills.size === 1 && !forAgent ? [...skills.keys()][0] : undefined;
   // A file may be reached twice: through its skill and by path, or by two selections of cases.
   return [...groupBy(evalsets, ({ file }) => file)].flatMap(([file, readings]) => {
     const source = readings[0] as Evalset;
@@ -106,7 +108,7 @@ export function untestedProblem(skills: readonly Skill[], severity: Problem['sev
 export function planEval(state: SkillsState, selection: Selection = {}): Plan {
   const { targets = [], filter, kind } = selection;
   const located = locateEvalsets(state, targets, selection);
-  const all = planCases(located, state.project.root);
+  const all = planCases(located, state.project.root, selection.forAgent);
   const ofKind = kind ? all.filter((planned) => planned.kind === kind) : all;
   const cases = filter ? applyFilter(ofKind, filter) : ofKind;
   const unreadable = located.problems.filter(({ severity }) => severity === 'error');

@@ -51,7 +51,8 @@ export function createBudget({ maxCost, maxRequests }: Caps): Budget {
       } catch (error) {
         // An adapter refuses a setting before it sends anything.
         if (codeOf(error) === 'MODEL_UNSUPPORTED') started--;
-        else record(isModelFailure(error) ? error.tokens : undefined);
+        else if (isModelFailure(error) && error.tokens) error.usage = record(error.tokens);
+        else record();
         throw error;
       }
     };

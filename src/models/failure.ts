@@ -1,5 +1,6 @@
 import { EddError } from '../core/errors.ts';
 import { redact } from '../core/secrets.ts';
+import type { Usage } from '../core/usage.ts';
 
 /** What is to be done about a request that got no answer. */
 type Remedy =
@@ -27,6 +28,8 @@ interface FailureDetails {
   delayMs?: number;
   /** A blocked or cut-off reply is still charged for. */
   tokens?: Tokens;
+  /** Those tokens, once they are priced. */
+  usage?: Usage;
 }
 
 export type ModelFailure = EddError & FailureDetails;
@@ -37,6 +40,11 @@ export function modelFailure(code: string, message: string, details: FailureDeta
 
 export function isModelFailure(error: unknown): error is ModelFailure {
   return error instanceof EddError && 'remedy' in error;
+}
+
+/** What a request was charged although it got no answer. */
+export function chargeFor(error: unknown): Usage | undefined {
+  return isModelFailure(error) ? error.usage : undefined;
 }
 
 /** An HTTP 200 that holds no answer. `reason` is the provider's own word for why. */

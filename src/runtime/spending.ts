@@ -1,4 +1,6 @@
 import { EddError } from '../core/errors.ts';
+import type { Usage } from '../core/usage.ts';
+import { chargeFor } from '../models/failure.ts';
 import type { ModelSource } from '../models/model.ts';
 import { today } from './store/runs.ts';
 
@@ -34,17 +36,25 @@ export function trackSpending(capUsd: number): Spending {
     atLeast: (usd) => set(Math.max(spentToday(), usd)),
     metered(models) {
       let own = 0;
+      function spend(usage: Usage | undefined): void {
+        const cost = usage?.cost_usd ?? 0;
+        own += cost;
+        set(spentToday() + cost);
+      }
       return (id) => {
         const model = models(id);
         return {
           id: model.id,
           async generate(request, options) {
             if (own >= capUsd) throw reached('This run alone');
-            const reply = await model.generate(request, options);
-            const cost = reply.usage.cost_usd ?? 0;
-            own += cost;
-            set(spentToday() + cost);
-            return reply;
+            try {
+              const reply = await model.generate(request, options);
+              spend(reply.usage);
+              return reply;
+            } catch (error) {
+              spend(chargeFor(error));
+              throw error;
+            }
           },
         };
       };

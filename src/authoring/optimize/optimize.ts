@@ -8,6 +8,7 @@ import type { CaseResult } from '../../evals/results.ts';
 import { pairedTest } from '../../scoring/statistics.ts';
 import { planDescription, setDescription } from '../../skills/design/description.ts';
 import { generatedProblems } from '../../skills/design/drift.ts';
+import { LibraryDocumentationReader } from '../../skills/documentation.ts';
 import { Skill } from '../../skills/skill.ts';
 import type { SkillsState } from '../../skills/state.ts';
 import { mostAlike, neighboursOf } from '../neighbours.ts';
@@ -114,7 +115,7 @@ async function run(skill: Skill, evaluator: Evaluator, options: OptimizeOptions)
   const neighbours = neighboursOf(listing, project).map(({ queries: _, ...neighbour }) => neighbour);
   const { best, rounds } = await searchDescriptions(
     {
-      writer: { models, signal },
+      writer: { models, signal, system: new LibraryDocumentationReader().toPrompt() },
       bench,
       listing,
       catalogue,

@@ -32,7 +32,14 @@ interface Flags
 
 async function action(targets: string[], flags: Flags, command: Command): Promise<void> {
   const { filter, kind, skill, trials, repeat, judge, baseline, listingBudget, shard, changed } = flags;
-  const selection = { targets, filter, kind, skill, configFile: flags.config_file_path };
+  const selection = {
+    targets,
+    filter,
+    kind,
+    skill,
+    configFile: flags.config_file_path,
+    forAgent: flags.agent !== undefined,
+  };
   const signal = interruptSignal();
   const options = {
     trials,

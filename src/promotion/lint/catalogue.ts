@@ -2,7 +2,7 @@
 import { listingLength } from '../../agents/listing-budget.ts';
 import type { Problem } from '../../core/errors.ts';
 import { CONFIG_FILE } from '../../core/project.ts';
-import { plural } from '../../core/text.ts';
+import { grouped, plural } from '../../core/text.ts';
 import { nearDuplicates } from '../../scoring/keyword-screen.ts';
 import { isPlaceholder } from '../../skills/design/standard.ts';
 import type { Skill } from '../../skills/skill.ts';
@@ -38,7 +38,7 @@ export function listingProblems(state: SkillsState): Problem[] {
     {
       severity: 'warning',
       code: 'LISTING_BUDGET',
-      message: `Listing ${plural(skills.length, 'skill')} takes ${plural(length, 'character')}. Past its budget of ${budget.toLocaleString('en')}, a client cuts descriptions short.`,
+      message: `Listing ${plural(skills.length, 'skill')} takes ${plural(length, 'character')}. Past its budget of ${grouped(budget)}, a client cuts descriptions short.`,
       hint: `Shorten the longest (${longest.map(({ name }) => name).join(', ')}), or set your client's "listing_budget" in ${CONFIG_FILE}.`,
     },
   ];
