@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -156,7 +158,7 @@ test.each(['2024-11-05', '2025-11-25'])(
   async (protocolVersion) => {
     const body = `const fs = await import('node:fs');
       console.log('began');
-      while (params.text === 'loop') if (fs.existsSync('go')) fs.writeFileSync('went on', '');
+      while (params.text === 'loop') fs.writeFileSync('beat', '');
       return params.text;`;
     const project = tempProject(functionSkill('slow', body));
     await promoteAll(project.root);
@@ -175,11 +177,15 @@ test.each(['2024-11-05', '2025-11-25'])(
     send('notifications/cancelled', { requestId: 2 });
     send('tools/call', { name: 'slow', arguments: { text: 'next' } }, 3);
     await vi.waitFor(() => expect(replies()).toHaveLength(2), 15_000);
-    project.write({ go: '' });
+    await vi.waitFor(async () => {
+      rmSync(project.path('beat'), { force: true });
+      await sleep(100);
+      expect(project.exists('beat')).toBe(false);
+    }, 15_000);
     send('tools/call', { name: 'slow', arguments: { text: 'last' } }, 4);
     await vi.waitFor(() => expect(replies()).toHaveLength(3), 15_000);
     child.stdin.end();
-    expect([(await done).code, project.exists('went on')]).toEqual([0, false]);
+    expect((await done).code).toBe(0);
     expect(replies()).toMatchObject([
       { id: 1, result: { protocolVersion } },
       { id: 3, result: { content: [{ text: 'next' }] } },
