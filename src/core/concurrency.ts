@@ -19,3 +19,20 @@ export async function mapConcurrently<T, R>(
   await Promise.all(Array.from({ length: Math.min(limit, items.length) }, lane));
   return results;
 }
+
+/** A gate that lets at most `limit` pieces of work run at once, and the others wait their turn. */
+export function limitTo(limit: number): <T>(work: () => Promise<T>) => Promise<T> {
+  let free = limit;
+  const queued: (() => void)[] = [];
+  return async (work) => {
+    if (free > 0) free--;
+    else await new Promise<void>((resolve) => queued.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = queued.shift();
+      if (next) next();
+      else free++;
+    }
+  };
+}

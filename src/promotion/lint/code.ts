@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { mapConcurrently } from '../../core/concurrency.ts';
 import { codeOf, type Problem, toProblem } from '../../core/errors.ts';
 import { isFile, readText } from '../../core/files.ts';
 import { nearest } from '../../core/text.ts';
@@ -16,7 +15,6 @@ const METADATA_KEYS: (keyof SkillMetadata)[] = [
   'sideEffects',
   'dependencies',
 ];
-const COMPILED_AT_ONCE = 16;
 
 /** What a hand-written `SKILL_METADATA` says that edd would not hear. */
 export function metadataProblems(skill: Skill): Problem[] {
@@ -48,11 +46,13 @@ export function metadataProblems(skill: Skill): Problem[] {
 /** Syntax errors, and imports that lead nowhere. Compiling runs none of the code. */
 export async function compileProblems(skills: readonly Skill[]): Promise<Problem[]> {
   const functions = skills.filter(({ kind }) => kind === 'function');
-  const found = await mapConcurrently(functions, COMPILED_AT_ONCE, (skill) =>
-    compileSkill(skill).then(
-      () => [],
-      // A read-only checkout is no fault of the skill's.
-      (error: unknown) => (codeOf(error) === 'FILE_UNWRITABLE' ? [] : [toProblem(error)]),
+  const found = await Promise.all(
+    functions.map((skill) =>
+      compileSkill(skill).then(
+        () => [],
+        // A read-only checkout is no fault of the skill's.
+        (error: unknown) => (codeOf(error) === 'FILE_UNWRITABLE' ? [] : [toProblem(error)]),
+      ),
     ),
   );
   return found.flat();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { limitTo } from '../../core/concurrency.ts';
 import { isFile, readBytes, writeAtomic } from '../../core/files.ts';
 import { hash } from '../../core/hash.ts';
 import { packagePath, VERSION } from '../../core/package.ts';
@@ -22,6 +23,9 @@ interface Manifest extends Omit<Compiled, 'inputs'> {
   /** Files that it loads when it runs. An upgraded package may have moved them. */
   externals: string[];
 }
+
+/** Hundreds of builds at once take a gigabyte, and are no quicker. */
+const inTurn = limitTo(8);
 
 const SPAWNS = /["'](node:)?child_process["']|node_modules[\\/]+(execa|zx|shelljs|cross-spawn|tinyexec)[\\/]/;
 
@@ -61,7 +65,9 @@ export async function compile(
   );
   let manifest = overlay ? undefined : readFresh(manifestFile);
   if (!manifest) {
-    const { code, hashes, externals } = await (await import('./bundle.ts')).bundle(entry, folder, overlay);
+    const { code, hashes, externals } = await inTurn(async () =>
+      (await import('./bundle.ts')).bundle(entry, folder, overlay),
+    );
     manifest = {
       module: join(folder, `${hash(code)}.mjs`),
       hashes,

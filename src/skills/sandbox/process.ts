@@ -1,6 +1,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
+import { limitTo } from '../../core/concurrency.ts';
 import type { Env } from '../../core/project.ts';
 
 /** A program, ready to be started any number of times. */
@@ -54,21 +55,8 @@ export function startTree(
   return child.on('exit', () => killTree(child)).on('error', () => running.delete(child));
 }
 
-let freeSlots = MAX_RUNNING;
-const queued: (() => void)[] = [];
-
 /** Runs `work` once few enough others are running. */
-export async function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  if (freeSlots > 0) freeSlots--;
-  else await new Promise<void>((resolve) => queued.push(resolve));
-  try {
-    return await work();
-  } finally {
-    const next = queued.shift();
-    if (next) next();
-    else freeSlots++;
-  }
-}
+export const inTurn = limitTo(MAX_RUNNING);
 
 /** Runs a program to its end, or to a limit. Rejects when it cannot be started, or `signal` aborts. */
 export function runBounded(launch: Launch, { timeoutMs, signal }: Limits): Promise<ProcessResult> {
