@@ -155,3 +155,11 @@ test('a description that comes from outside the code is never served from a cach
   for (const SAYS of ['one', 'two']) await project.start(['eval', '--trials', '1'], { SAYS }).done;
   expect(server.requests.map(({ tools }) => tools[0].description)).toEqual(['one', 'two']);
 });
+
+test('a model that invents a skill is said to have done so', async () => {
+  const server = await modelServer({
+    respond: () => ({ calls: [{ name: 'load_skill', args: { skill_name: '5' } }] }),
+  });
+  const run = await tempProject({ ...skills, ...triggerSet('beta', ['beta'], []) }, server.env).edd('eval');
+  expect(run.stdout).toContain('the model chose "5", which is no skill');
+});

@@ -8,6 +8,7 @@ import {
 import { recorded } from '../agents/loop.ts';
 import { groupBy } from '../core/collections.ts';
 import { type EddError, isEddError } from '../core/errors.ts';
+import { truncate } from '../core/text.ts';
 import type { TriggerCase } from '../evalsets/case.ts';
 import { type ModelRequest, type ToolCall, userMessage } from '../models/model.ts';
 import { type CaseRun, noVerdict, type Verdict } from './case-run.ts';
@@ -58,14 +59,19 @@ export function mostlySelected(trials: readonly Trial[]): string[] {
   return [...votes].filter(([, each]) => each.length * 2 > trials.length).map(([name]) => name);
 }
 
-function explain({ skill, testCase }: PlannedCase<TriggerCase>, trials: readonly Trial[]): string {
+function explain(
+  { skill, testCase }: PlannedCase<TriggerCase>,
+  trials: readonly Trial[],
+  invented: ReadonlySet<string>,
+): string {
   const fired = trials.filter(({ passed }) => passed === testCase.shouldTrigger).length;
   const others = [...new Set(trials.flatMap(({ selected = [] }) => selected))].filter(
     (name) => name !== skill,
   );
+  const instead = [...others, ...[...invented].map((name) => `${name}, which is no skill`)];
   const count = `${skill ?? 'A skill'} fired in ${fired} of ${trials.length} ${trials.length === 1 ? 'trial' : 'trials'}`;
   if (fired < trials.length && testCase.shouldTrigger)
-    return `${count}; the model chose ${others.join(', ') || 'no skill'}.`;
+    return `${count}; the model chose ${instead.join(', ') || 'no skill'}.`;
   if (fired > 0 && !testCase.shouldTrigger)
     return `${count}, but ${skill ? 'it' : `none (${others.join(', ')})`} should${skill ? ' not' : ''}.`;
   return `${count}.`;
@@ -81,6 +87,7 @@ export async function runTriggerCase(
   const { skill, testCase } = planned;
   const request = router.request(testCase.query);
   const trials: Trial[] = [];
+  const invented = new Set<string>();
   let output: string | undefined;
   let unanswered: EddError | undefined;
 
@@ -90,6 +97,8 @@ export async function runTriggerCase(
       const { message } = await recorded(models(), record).generate(request);
       const selected = router.selected(message.calls);
       const fired = skill === null ? selected.length > 0 : selected.includes(skill);
+      if (selected.length === 0)
+        for (const call of message.calls) invented.add(truncate(JSON.stringify(calledName(call) ?? ''), 60));
       if (index === 0) output = message.text;
       return [{ passed: fired === testCase.shouldTrigger, selected }];
     } catch (error) {
@@ -117,7 +126,12 @@ export async function runTriggerCase(
     selected: mostlySelected(trials),
     trials,
     checks: [
-      { name: 'trigger', passed: holds, score: passed / trials.length, detail: explain(planned, trials) },
+      {
+        name: 'trigger',
+        passed: holds,
+        score: passed / trials.length,
+        detail: explain(planned, trials, invented),
+      },
     ],
   };
 }
