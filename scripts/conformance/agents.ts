@@ -37,7 +37,10 @@ async function faultsOf(file: string, root: string, server: ModelServer): Promis
     name: [new MemberAgentLoader().loadFromToml(file).name, written.name],
     model: [sent?.model, written.model.split(':').at(-1)],
     instructions: [sent?.system, (written.instructions ?? written.system_instruction)?.text.trim()],
-    temperature: [sent?.temperature, written.temperature],
+    // Where it cannot be sent, it must be reported.
+    temperature: agent.warnings.some((warning) => warning.startsWith('temperature is not sent'))
+      ? [sent?.provider, 'anthropic']
+      : [sent?.temperature, written.temperature],
     max_tokens: [sent?.maxTokens, written.max_tokens ?? 2048],
     type: [sent?.providerTools[0] ?? 'plain', written.type],
   };
