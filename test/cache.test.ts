@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { generateObject } from '../src/models/structured.ts';
 import { API_KEY } from './support/model-server/index.ts';
 import { asking, servedModels } from './support/models.ts';
+import { hasGit } from './support/project.ts';
 
 const CACHE = '.edd/cache/replies';
 const numbered = { respond: ({ index }) => `reply ${index}` };
@@ -131,7 +132,7 @@ test('entries expire after 14 days, except in a cache folder', async () => {
   }
 });
 
-test('a committed cache merges without conflict, and replays with no key', async () => {
+test.runIf(hasGit)('a committed cache merges without conflict, and replays with no key', async () => {
   const { open, project, server } = await servedModels(
     numbered,
     {},

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { packagePath } from '../src/core/package.ts';
 import { routeByWord, triggerSet, unitSet } from './support/cases.ts';
 import { modelServer } from './support/model-server/vitest.ts';
-import { functionSkill, instructionSkill, tempProject } from './support/project.ts';
+import { functionSkill, hasGit, instructionSkill, tempProject } from './support/project.ts';
 
 const echo = [{ id: 'echo', input: { text: 'a' }, expect: 'a' }];
 const files = {
@@ -19,7 +19,7 @@ const files = {
   ...triggerSet('beta', ['beta'], []),
 };
 
-describe('--changed', () => {
+describe.runIf(hasGit)('--changed', () => {
   async function repository() {
     const project = tempProject(files, (await modelServer({ respond: routeByWord })).env);
     const git = (...args) =>

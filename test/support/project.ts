@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -12,6 +12,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { packagePath } from '../../src/core/package.ts';
+
+/** `npm test` needs only Node, so the tests that use git are skipped without it. */
+export const hasGit = spawnSync('git', ['--version']).status === 0;
 
 /** File contents by relative path. Anything but text or bytes is written as JSON. */
 export type Files = Record<string, unknown>;
