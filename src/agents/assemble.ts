@@ -1,6 +1,5 @@
 import { EddError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
-import { truncate } from '../core/text.ts';
 import type { Recorder } from '../core/timeline.ts';
 import { addUsage, NO_USAGE } from '../core/usage.ts';
 import { type Message, type ModelSource, type ToolDeclaration, userMessage } from '../models/model.ts';
@@ -8,13 +7,10 @@ import type { SkillRunner } from '../skills/runner.ts';
 import type { SkillsState } from '../skills/state.ts';
 import { agentCatalogue, type SkillNeeds } from './agent-skills.ts';
 import { declareCatalogue, type Listing, systemPrompt } from './catalogue.ts';
-import { recorded, runTurn, type Tool, type TurnResult } from './loop.ts';
+import { recorded, recordedPrompt, runTurn, type Tool, type TurnResult } from './loop.ts';
 import { DEFAULT_MAX_RESULTS, requestSettings, unhonouredSettings } from './members/provider-settings.ts';
 import type { MemberAgentSettings } from './members/settings.ts';
 import { type CallSkill, skillTools } from './skill-tools.ts';
-
-/** Every run stores its prompt. */
-const MAX_RECORDED_PROMPT = 4000;
 
 export interface AgentParts {
   /** An agent that names no skill needs neither this nor `runner`. */
@@ -75,7 +71,7 @@ export async function assembleAgent(
     throw new EddError('TOOL_NAME_TAKEN', message, { file, hint: 'Rename the skill.' });
   }
   const skills = catalogue.map(({ name }) => name);
-  const prompt = truncate(system, MAX_RECORDED_PROMPT);
+  const prompt = recordedPrompt(system);
   const settings = requestSettings(config, model);
   const maxSources = config.toolSettings?.webSearch?.maxResults ?? DEFAULT_MAX_RESULTS;
 

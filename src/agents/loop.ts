@@ -1,6 +1,6 @@
 import { EddError, isEddError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
-import { didYouMean } from '../core/text.ts';
+import { didYouMean, truncate } from '../core/text.ts';
 import type { Recorder } from '../core/timeline.ts';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.ts';
 import { chargeFor } from '../models/failure.ts';
@@ -40,6 +40,14 @@ export interface TurnResult {
 }
 
 const DEFAULT_MAX_STEPS = 25;
+
+/** A large catalogue makes a long prompt, which every case and run would otherwise store. */
+const MAX_RECORDED_PROMPT = 4000;
+
+/** As much of a system prompt as a timeline keeps. */
+export function recordedPrompt(system: string): string {
+  return truncate(system, MAX_RECORDED_PROMPT);
+}
 
 function since(start: number): number {
   return Math.round(performance.now() - start);

@@ -1,6 +1,7 @@
-import { groupBy } from '../core/collections.ts';
+import { groupBy, memoize } from '../core/collections.ts';
 import type { Problem } from '../core/errors.ts';
 import { didYouMean } from '../core/text.ts';
+import type { Evalset } from '../evalsets/case.ts';
 import { generatedProblems } from '../skills/design/drift.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Plan, PlannedCase } from './plan.ts';
@@ -8,6 +9,15 @@ import type { Plan, PlannedCase } from './plan.ts';
 /** What keeps cases from a verdict before any is run: their skill is missing, unreadable or out of date. */
 export function findObstacles(plan: Plan, hasTarget: boolean): Map<PlannedCase, Problem> {
   const skills = new Map(plan.skills.map((skill) => [skill.name, skill]));
+  const routesAmongSeveral = memoize((source: Evalset) => source.cases.some((testCase) => testCase.skill));
+
+  function needsSkill({ skill: name, testCase, source }: PlannedCase): boolean {
+    if (testCase.type === 'conversation') return !hasTarget && (name !== null || skills.size === 0);
+    if (testCase.type === 'trigger')
+      return name !== null || testCase.shouldTrigger || !routesAmongSeveral(source);
+    return true;
+  }
+
   const obstacles = new Map<PlannedCase, Problem>();
   for (const [name, cases] of groupBy(plan.cases, ({ skill }) => skill)) {
     const skill = name === null ? undefined : skills.get(name);
@@ -15,17 +25,9 @@ export function findObstacles(plan: Plan, hasTarget: boolean): Map<PlannedCase, 
       skill && [...skill.problems, ...generatedProblems(skill)].find(({ severity }) => severity === 'error');
     for (const [source, own] of groupBy(cases, (planned) => planned.source)) {
       const problem = unfit ?? mismatch(name, skill, skills, source.file);
-      const routesAmongSeveral = source.cases.some((testCase) => testCase.skill);
       for (const planned of own) {
-        const { testCase } = planned;
-        const needsSkill =
-          testCase.type === 'conversation'
-            ? !hasTarget && (name !== null || skills.size === 0)
-            : testCase.type === 'trigger'
-              ? name !== null || testCase.shouldTrigger || !routesAmongSeveral
-              : true;
-        const fits = skill && !unfit && (testCase.type !== 'direct' || skill.kind === 'function');
-        if (needsSkill && !fits) obstacles.set(planned, problem);
+        const fits = skill && !unfit && (planned.testCase.type !== 'direct' || skill.kind === 'function');
+        if (!fits && needsSkill(planned)) obstacles.set(planned, problem);
       }
     }
   }

@@ -1,11 +1,11 @@
 import type { Listing } from '../agents/catalogue.ts';
-import { recorded, runTurn, type Tool } from '../agents/loop.ts';
+import { recorded, recordedPrompt, runTurn, type Tool } from '../agents/loop.ts';
 import { skillTools } from '../agents/skill-tools.ts';
 import { EddError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { locatedMessage } from '../core/places.ts';
 import type { Project } from '../core/project.ts';
-import { nearest, truncate } from '../core/text.ts';
+import { nearest } from '../core/text.ts';
 import type { ConversationCase, Mock } from '../evalsets/case.ts';
 import { type Message, userMessage } from '../models/model.ts';
 import { REFUSED_INPUT } from '../skills/contract.ts';
@@ -13,9 +13,6 @@ import type { SkillRunner } from '../skills/runner.ts';
 import { caseSettings } from './case-setting.ts';
 import { mockedTools, mockResult, requireMock, sameTool } from './mocks.ts';
 import type { Target } from './target.ts';
-
-/** A large catalogue makes a long prompt, which every case would otherwise store. */
-const MAX_RECORDED_PROMPT = 4000;
 
 function unlessMocked(tool: Tool, mocks: readonly Mock[]): Tool {
   return {
@@ -102,7 +99,7 @@ export function skillTarget(
         throw notOffered(missing, tools);
       }
       record({ type: 'tools_resolved', tools: tools.map(({ name }) => name) });
-      record({ type: 'system_init', prompt: truncate(system, MAX_RECORDED_PROMPT) });
+      record({ type: 'system_init', prompt: recordedPrompt(system) });
       return {
         async send(prompt) {
           messages.push(userMessage(prompt));

@@ -51,7 +51,7 @@ export function trialsToSettle(rule: TrialRule, passed: number, failed: number):
 }
 
 /** The skills that most of the trials chose. */
-export function mostlySelected(trials: readonly Trial[]): string[] {
+export function mostlySelected(trials: readonly Pick<Trial, 'selected'>[]): string[] {
   const votes = groupBy(
     trials.flatMap(({ selected = [] }) => selected),
     (name) => name,

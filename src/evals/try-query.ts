@@ -32,6 +32,5 @@ export async function tryQuery(
       };
     }),
   );
-  const selected = mostlySelected(trials.map((trial) => ({ ...trial, passed: true })));
-  return { selected, trials, usage: models.usage() };
+  return { selected: mostlySelected(trials), trials, usage: models.usage() };
 }

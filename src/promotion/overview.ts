@@ -1,7 +1,6 @@
 // Where skills stand and how they have fared. None of it asks a model or runs users' code.
 import { groupBy } from '../core/collections.ts';
 import { type Problem, toProblem } from '../core/errors.ts';
-import { locatedMessage } from '../core/places.ts';
 import type { Usage } from '../core/usage.ts';
 import { listRuns } from '../evals/history.ts';
 import { planEval } from '../evals/plan.ts';
@@ -13,7 +12,7 @@ import type { Evidence } from '../skills/state-file.ts';
 import type { Objection } from './candidate.ts';
 import { checkEvidence } from './check.ts';
 import { lintSkills } from './lint/lint.ts';
-import { unmetRequirements } from './requirements.ts';
+import { objectionOf, unmetRequirements } from './requirements.ts';
 
 const TOP_TIER = 3;
 
@@ -90,12 +89,7 @@ export function detailOfSkill(state: SkillsState, name: string): SkillDetail {
     (row) => row.name === skill.name,
   ) as SkillOverview;
   const plan = planEval(state, { targets: [skill.name] });
-  const unreadable = plan.unreadable.map((problem) => ({
-    skill: skill.name,
-    code: problem.code,
-    message: locatedMessage(problem),
-    hint: problem.hint,
-  }));
+  const unreadable = plan.unreadable.map((problem) => objectionOf(skill.name, problem));
   const cases = plan.cases.filter((each) => each.skill === skill.name);
   const { evidence } = state.standing(skill);
   const tier = nextTier(overview);

@@ -1,5 +1,6 @@
 // What a tier asks that can be told without running anything.
 
+import type { Problem } from '../core/errors.ts';
 import { sortedKeys } from '../core/json.ts';
 import { locatedMessage } from '../core/places.ts';
 import { plural, shellQuote } from '../core/text.ts';
@@ -56,6 +57,10 @@ function shortOfCases({ skill, tier, cases }: Pick<Candidate, 'skill' | 'tier' |
   return [{ skill: skill.name, code: 'UNFINISHED', message }, ...objections];
 }
 
+export function objectionOf(skill: string, problem: Problem): Objection {
+  return { skill, code: problem.code, message: locatedMessage(problem), hint: problem.hint };
+}
+
 /** What stands between a skill and a tier before any case is run. */
 export function unmetRequirements(
   state: SkillsState,
@@ -66,11 +71,6 @@ export function unmetRequirements(
   const lint = [...lintFolders(state, [skill]), ...[...evalsets].flatMap(({ problems }) => problems)]
     // Clients define fields of their own, and a skill may need them.
     .filter(({ severity, code }) => severity === 'error' && code !== 'UNKNOWN_FIELD')
-    .map((problem) => ({
-      skill: skill.name,
-      code: problem.code,
-      message: locatedMessage(problem),
-      hint: problem.hint,
-    }));
+    .map((problem) => objectionOf(skill.name, problem));
   return [...lint, ...shortOfCases(candidate)];
 }

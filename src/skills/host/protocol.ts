@@ -2,6 +2,10 @@
 // serves a worker thread and a sandboxed process.
 import { EddError, isEddError, messageOf } from '../../core/errors.ts';
 
+/** For a guest of any kind. */
+export const MAX_HEAP_MIB = 1024;
+export const OUT_OF_MEMORY = `The code used over ${MAX_HEAP_MIB} MiB of memory.`;
+
 export interface WireError {
   code: string;
   message: string;

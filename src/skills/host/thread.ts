@@ -3,9 +3,7 @@ import { codeOf, EddError } from '../../core/errors.ts';
 import { packagePath } from '../../core/package.ts';
 import type { Project } from '../../core/project.ts';
 import { withoutProviderKeys } from '../sandbox/environment.ts';
-import type { OpenChannel } from './protocol.ts';
-
-const MAX_HEAP_MIB = 1024;
+import { MAX_HEAP_MIB, type OpenChannel, OUT_OF_MEMORY } from './protocol.ts';
 
 /** Guests in worker threads: they contain a crash or a loop, but they are not a security boundary. */
 export function threadChannel(project: Project): OpenChannel {
@@ -18,12 +16,7 @@ export function threadChannel(project: Project): OpenChannel {
     worker.on('message', onMessage);
     worker.on('error', (error) => {
       const outOfMemory = codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
-      onExit(
-        new EddError(
-          'CRASHED',
-          outOfMemory ? `The code used over ${MAX_HEAP_MIB} MiB of memory.` : error.message,
-        ),
-      );
+      onExit(new EddError('CRASHED', outOfMemory ? OUT_OF_MEMORY : error.message));
     });
     worker.on('exit', (code) =>
       onExit(new EddError('CRASHED', `The code ended its thread with code ${code}.`)),

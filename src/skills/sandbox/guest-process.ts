@@ -1,10 +1,9 @@
 import type { Socket } from 'node:net';
 import { EddError } from '../../core/errors.ts';
 import { packagePath } from '../../core/package.ts';
-import type { FromGuest, OpenChannel } from '../host/protocol.ts';
+import { type FromGuest, MAX_HEAP_MIB, type OpenChannel, OUT_OF_MEMORY } from '../host/protocol.ts';
 import { killTree, type Launch, startTree } from './process.ts';
 
-const MAX_HEAP_MIB = 1024;
 const MAX_MESSAGE_LENGTH = 2 ** 27;
 const KEPT_STDERR = 2000;
 
@@ -22,9 +21,7 @@ function deathOf(ready: boolean, how: string, stderr: string): EddError {
   }
   return new EddError(
     'CRASHED',
-    stderr.includes('heap out of memory')
-      ? `The code used over ${MAX_HEAP_MIB} MiB of memory.`
-      : `The code ended its process (${how}).`,
+    stderr.includes('heap out of memory') ? OUT_OF_MEMORY : `The code ended its process (${how}).`,
   );
 }
 
